@@ -1,0 +1,92 @@
+"""Any story corpus to a cached `DatasetDict` with its control factors."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+import datasets
+from datasets import Dataset, DatasetDict, Features, List, Value, concatenate_datasets
+from datasets.arrow_writer import ArrowWriter
+from filelock import FileLock
+from tqdm.auto import tqdm
+
+from ..analysis.storyline import StorylineAnalyzer
+from ..analysis.valence import ValenceAnalyzer
+from ..bundled import DEFAULT_ANALYZER
+from ..errors import InputError
+from .reader import read_all
+from .splits import split_stories
+from .story import Story
+
+SHARD_STORIES = 1024
+_FEATURES = {"sentences": List(Value("string")), "title": Value("string"), "wrong_ending": Value("string")}
+
+
+class Analyzer(Protocol):
+    """A control factor: stories in, one or more columns out."""
+
+    @property
+    def features(self) -> dict[str, Any]: ...
+
+    @property
+    def fingerprint(self) -> str: ...
+
+    def __call__(self, stories: Sequence[Sequence[str]]) -> dict[str, list[Any]]: ...
+
+
+def build_dataset(
+    data: str | Path | Iterable[str | Path],
+    *,
+    output: str | Path | None = None,
+    text_column: str | None = None,
+    analyzer: str | Path = DEFAULT_ANALYZER,
+    more_analyzers: Sequence[Analyzer] = (),
+    cache_dir: str | Path | None = None,
+) -> DatasetDict:
+    """Read, split and label stories. Labels are cached in shards, so a stopped build goes on where it was."""
+    folder = None if output is None else Path(output).expanduser()
+    if folder and (folder.is_file() or any(folder.glob("*"))):
+        raise InputError(f"{output} is not empty. Choose a new --output folder.")
+    splits = split_stories(read_all(data, text_column))
+    dataset = label_splits(splits, [*standard_analyzers(analyzer), *more_analyzers], cache_dir)
+    if folder:
+        dataset.save_to_disk(str(folder))
+    return dataset
+
+
+def standard_analyzers(valence_model: str | Path) -> list[Analyzer]:
+    return [StorylineAnalyzer(), ValenceAnalyzer.from_pretrained(valence_model)]
+
+
+def label_splits(
+    splits: dict[str, list[Story]], analyzers: Sequence[Analyzer], cache_dir: str | Path | None = None
+) -> DatasetDict:
+    cache = Path(cache_dir or Path(datasets.config.HF_DATASETS_CACHE) / "hf_storygen").expanduser()
+    cache.mkdir(parents=True, exist_ok=True)
+    labelled = DatasetDict()
+    with tqdm(desc="Labelling", total=sum(map(len, splits.values())), unit=" stories") as progress:
+        for split, stories in splits.items():
+            shards = []
+            for start in range(0, len(stories), SHARD_STORIES):
+                shard = stories[start : start + SHARD_STORIES]
+                columns = {name: [getattr(story, name) for story in shard] for name in _FEATURES}
+                parts = [Dataset.from_dict(columns, Features(_FEATURES))]
+                parts += [_cached_labels(analyzer, columns["sentences"], cache) for analyzer in analyzers]
+                shards.append(concatenate_datasets(parts, axis=1))
+                progress.update(len(shard))
+            labelled[split] = concatenate_datasets(shards)
+    return labelled
+
+
+def _cached_labels(analyzer: Analyzer, stories: list[list[str]], cache: Path) -> Dataset:
+    file = cache / f"{hashlib.sha256(json.dumps([analyzer.fingerprint, stories]).encode()).hexdigest()[:32]}.arrow"
+    with FileLock(file.with_suffix(".lock")):
+        if not file.exists():
+            features, partial = Features(analyzer.features), file.with_suffix(".partial")
+            with ArrowWriter(features=features, path=str(partial)) as writer:
+                writer.write_batch(features.encode_batch(analyzer(stories)))
+                writer.finalize()
+            partial.replace(file)
+    return Dataset.from_file(str(file))

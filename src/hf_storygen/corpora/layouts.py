@@ -1,0 +1,110 @@
+"""The layouts that people keep stories in: a row of named columns, or a line, to a `Story`."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from ..errors import InputError
+from .sentences import clean, split_sentences
+from .story import ENDING_OF_VALENCE, Story
+
+Row = Mapping[str, Any]
+Layout = Callable[[Row], Story]
+
+_TEXT_COLUMNS = ("sentences", "text", "story", "plot")
+_TITLE_COLUMNS = ("storytitle", "title")
+_CLOZE_ENDINGS = (("randomfifthsentencequiz1", "randomfifthsentencequiz2"), ("sentencequiz1", "sentencequiz2"))
+_VALENCE_OF_LABEL = {
+    spelling.casefold(): valence for valence, ending in ENDING_OF_VALENCE.items() for spelling in (valence, ending)
+}
+
+
+def _plain(column: str) -> str:
+    return re.sub(r"[\W_]+", "", column.casefold())
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, list | dict | bytes):
+        raise InputError(f"expected text, found a {type(value).__name__}. Name the text column with --text-column")
+    return "" if value is None else clean(str(value))
+
+
+def sentences_of(value: Any) -> list[str]:
+    """The sentences in a text, or in a list of sentences. A list of one text is split as that text."""
+    if not isinstance(value, list):
+        return split_sentences(_cell(value))
+    return sentences_of(value[0]) if len(value) == 1 else _filled(value)
+
+
+def _filled(cells: Iterable[Any]) -> list[str]:
+    return [text for text in map(_cell, cells) if text]
+
+
+def _numbered(columns: Mapping[str, str], prefix: str) -> list[str]:
+    numbers = {int(found[1]): name for key, name in columns.items() if (found := re.fullmatch(prefix + r"(\d+)", key))}
+    return [numbers[number] for number in sorted(numbers)]
+
+
+def find_layout(header: Iterable[str], text_column: str | None = None) -> Layout | None:
+    """How to read rows with these columns, whatever their case and spacing; None if they hold no story."""
+    names = list(header)
+    columns = {_plain(name): name for name in names}
+    title = next((columns[key] for key in _TITLE_COLUMNS if key in columns), "")
+    valence = columns.get("valence", "")
+    body = _numbered(columns, "inputsentence")
+    endings = next(([columns[key] for key in pair] for pair in _CLOZE_ENDINGS if set(pair) <= set(columns)), [])
+    text = [columns[key] for key in ([_plain(text_column)] if text_column else _TEXT_COLUMNS) if key in columns]
+
+    if text_column:
+        used = text
+    elif body and endings:
+        return _cloze_layout(body, endings, columns.get("answerrightending"))
+    elif numbered := _numbered(columns, "sentence"):
+        used = numbered
+    elif {"prompt", "continuation"} <= set(columns):
+        used = [columns["prompt"], columns["continuation"]]
+    elif len(text) > 1 and _plain(text[0]) != "sentences":
+        raise InputError(f"both {text[0]!r} and {text[1]!r} could hold the story. Name one with --text-column")
+    else:
+        used = text[:1]
+    if not used:
+        return None
+    if sum(_plain(name) in set(map(_plain, used)) for name in names) > len(used):
+        raise InputError(f"two columns have the same name, among {', '.join(used)}. Rename one")
+    one_sentence_a_cell = bool(re.fullmatch(r"sentence\d+", _plain(used[0])))
+
+    def read(row: Row) -> Story:
+        cells = [row[name] for name in used]
+        sentences = _filled(cells) if one_sentence_a_cell else [each for cell in cells for each in sentences_of(cell)]
+        label = _VALENCE_OF_LABEL.get(_cell(row[valence]).casefold()) if valence else None
+        return Story(sentences, (_cell(row[title]) or None) if title else None, label)
+
+    return read
+
+
+def _cloze_layout(body: list[str], endings: list[str], answer: str | None) -> Layout:
+    if answer is None:
+        raise InputError("this Story Cloze file has no AnswerRightEnding column. Use a copy with the answers")
+
+    def read(row: Row) -> Story:
+        choice = _cell(row[answer]).removesuffix(".0")
+        if choice not in ("1", "2"):
+            raise InputError(f"{answer} is {choice!r}. It must be 1 or 2")
+        right, wrong = endings if choice == "1" else reversed(endings)
+        return Story(_filled(row[name] for name in [*body, right]), wrong_ending=_cell(row[wrong]))
+
+    return read
+
+
+def read_line(line: str) -> Story:
+    """A story on one line: plain text, or Plan-and-Write's `title <EOT> storyline <EOL> </s> sentence ...`."""
+    tagged = re.fullmatch(r"(?:(.*)<EOT>)?.*<EOL>(.*)", line)
+    if not tagged:
+        return Story(sentences_of(line))
+    return Story([_detokenize(part) for part in _filled(tagged[2].split("</s>"))], _cell(tagged[1]) or None)
+
+
+def _detokenize(sentence: str) -> str:
+    text = re.sub(r" (?=[.,!?;:%)]|n't\b|'(?:s|m|d|ll|re|ve)\b|'(?: |$))|(?<=[($]) ", "", sentence)
+    text = re.sub(r'(?:``|") (.*?) ?(?:\'\'|")', r'"\1"', text)
+    return re.sub(r"^\W*\w|\bi\b(?!\.\w)", lambda found: found[0].upper(), text)

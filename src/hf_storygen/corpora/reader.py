@@ -1,0 +1,191 @@
+"""One reader for story files and Hub data sets."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+from .files import read_json, read_text
+from .layouts import Layout, find_layout, read_line, sentences_of
+from .sentences import split_sentences
+from .story import Story
+
+Records = Iterator[tuple[str, Any]]  # a place such as "line 3", and the row, list, text or story found there
+
+_SPLIT_OF_WORD = {"val": "validation", "valid": "validation", "validation": "validation", "dev": "validation"} | {
+    "test": "test",
+    "eval": "test",
+}
+_LINES_ABOVE_HEADER = 20
+
+
+def read_stories(source: str | Path, text_column: str | None = None) -> Iterator[Story]:
+    """The stories of a file, of a saved `datasets` folder, or of a Hub data set (`owner/name[:config]`), in order."""
+    found = False
+    for name, records in _parts(source, text_column):
+        words = re.findall(r"[a-z]+", name.lower())
+        split = next((_SPLIT_OF_WORD[word] for word in reversed(words) if word in _SPLIT_OF_WORD), None)
+        for place, record in records:
+            try:
+                story = _to_story(record, text_column)
+            except InputError as error:
+                raise InputError(f"{source}, {place}: {error}.") from error
+            if story is not None:
+                found = True
+                yield replace(story, split=split)
+    if not found:
+        raise InputError(f"{source} holds no stories. Check that it is the right file.")
+
+
+def read_all(sources: str | Path | Iterable[str | Path], text_column: str | None = None) -> list[Story]:
+    paths = [sources] if isinstance(sources, str | Path) else sources
+    return [story for path in paths for story in read_stories(path, text_column)]
+
+
+def _to_story(record: Any, text_column: str | None) -> Story | None:
+    if isinstance(record, InputError):
+        raise record
+    if isinstance(record, dict):
+        if all(value is None or not str(value).strip() for value in record.values()):
+            return None
+        story = _layout(tuple(record), text_column)(record)
+    elif isinstance(record, Story):
+        story = record
+    elif isinstance(record, str | list):
+        story = Story(sentences_of(record))
+    else:
+        raise InputError(f"expected a text, a list of sentences or an object, found {record!r}")
+    if not story.sentences:
+        raise InputError("the story is empty. Fill it in or delete the row")
+    return story
+
+
+@lru_cache(maxsize=64)
+def _layout(header: tuple[str, ...], text_column: str | None) -> Layout:
+    layout = find_layout(header, text_column)
+    if layout is None:
+        wanted = f"no column is called {text_column!r}" if text_column else "no column is known to hold stories"
+        names = ", ".join(repr(name[:30]) for name in header[:12])
+        raise InputError(f"{wanted}. The header has {names}. Name the story's column with --text-column")
+    return layout
+
+
+def _parts(source: str | Path, text_column: str | None) -> Iterable[tuple[str, Records]]:
+    """The source's records, under the name of their file or split."""
+    path = Path(source).expanduser()
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    known = suffix in (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".txt")
+    if path.is_dir() or (not path.exists() and not known and re.fullmatch(r"\w[\w.-]*/[\w.-]+(:.+)?", str(source))):
+        return _dataset_parts(str(source), path)
+    if not path.exists():
+        raise InputError(f"No such file: {source}. Give a story file, or a Hub data set as owner/name.")
+    if suffix in (".csv", ".tsv"):
+        return [(path.name, _table_records(path, text_column))]
+    if suffix == ".parquet":
+        return [(path.name, _parquet_records(path))]
+    if suffix in (".txt", ""):
+        return [(path.name, _text_records(path))]
+    if not known:
+        raise InputError(f"{source}: cannot read {suffix} files. Save it as .csv, .tsv, .jsonl, .parquet or .txt.")
+    return [(path.name, read_json(path))]
+
+
+def _table_records(path: Path, text_column: str | None) -> Records:
+    text = read_text(path)
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    delimiter, rows_above = _find_header(path, text, text_column)
+    # Tab-separated files often leave quotes bare, so that a sentence may begin with one.
+    bare_quotes = delimiter == "\t" and re.search(r'(?:^|\t)"(?:[^"\t\n]|"")*+"[^\t\n]', text, re.MULTILINE)
+    quoting: Any = csv.QUOTE_NONE if bare_quotes else csv.QUOTE_MINIMAL
+    rows = csv.reader(io.StringIO(text), delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True)
+    try:
+        header = next(islice(rows, rows_above, None), [])
+        width = max((index for index, name in enumerate(header, 1) if name.strip()), default=0)
+        for row in rows:
+            if any(cell.strip() for cell in row[width:]):
+                raise csv.Error(f"{len(row)} cells under a header of {width}")
+            if row != header:  # joined files repeat it
+                yield f"line {rows.line_num}", dict(zip(header[:width], row + [""] * width, strict=False))
+    except csv.Error as error:
+        remedy = f"Put text that holds {delimiter!r} in double quotes, and double any quote inside it"
+        raise InputError(f"{path}, line {rows.line_num}: {error}. {remedy}.") from error
+
+
+def _find_header(path: Path, text: str, text_column: str | None) -> tuple[str, int]:
+    """The delimiter, and the number of rows above the first one that names a layout."""
+    top = text[:100_000]
+    delimiters = "\t,;|" if ".tsv" in path.name.lower() else ",;\t|"
+    tables = {
+        mark: list(islice(csv.reader(io.StringIO(top), delimiter=mark), _LINES_ABOVE_HEADER)) for mark in delimiters
+    }
+    try:
+        headers = [
+            (-len(row), index, delimiters.index(mark))
+            for mark, rows in tables.items()
+            for index, row in enumerate(rows)
+            if find_layout(row, text_column)
+        ]
+        if not headers:
+            first_rows = (next((row for row in rows if any(row)), []) for rows in tables.values())
+            if widest := max(first_rows, key=len):
+                _layout(tuple(widest), text_column)
+            return ",", 0
+    except InputError as error:
+        raise InputError(f"{path}: {error}.") from error
+    _, index, mark = min(headers)
+    return delimiters[mark], index
+
+
+def _text_records(path: Path) -> Records:
+    """A story a line; or a story a paragraph, when blank lines part runs of wrapped or one-sentence lines."""
+    text = read_text(path)
+    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    sample = [line.strip() for _, line in lines[:200] if "<EOL>" not in line]
+    unfinished = sum(not re.search(r"[.!?…][\"'”’)]*$", line) for line in sample)
+    fragments = sum(len(split_sentences(line)) < 2 for line in sample)
+    has_paragraphs = re.search(r"\S\s*\n\s*\n\s*\S", text)
+    if 2 * unfinished > len(sample) or (has_paragraphs and 2 * max(fragments, 1.5 * unfinished) > len(sample)):
+        for number, paragraph in enumerate(re.split(r"\n\s*\n", text.strip()), 1):
+            yield f"paragraph {number}", paragraph
+    else:
+        yield from ((f"line {number}", read_line(line.strip())) for number, line in lines)
+
+
+def _numbered_rows(rows: Iterable[Any]) -> Records:
+    return ((f"row {number}", row) for number, row in enumerate(rows, 1))
+
+
+def _parquet_records(path: Path) -> Records:
+    from pyarrow import ArrowException, parquet
+
+    try:
+        yield from _numbered_rows(
+            row for batch in parquet.ParquetFile(path).iter_batches() for row in batch.to_pylist()
+        )
+    except (ArrowException, OSError) as error:
+        raise InputError(f"{path} is not a whole Parquet file ({error}). Export it again.") from error
+
+
+def _dataset_parts(source: str, folder: Path) -> Iterator[tuple[str, Records]]:
+    import datasets
+
+    name, _, config = source.partition(":")
+    try:
+        if (folder / "dataset_dict.json").exists() or (folder / "state.json").exists():
+            loaded = datasets.load_from_disk(str(folder))
+        else:
+            loaded = datasets.load_dataset(str(folder) if folder.is_dir() else name, config or None)
+    except Exception as error:  # datasets and its HTTP client share no base class
+        reason = str(error).split("\n")[0]
+        remedy = "Check its name and the network; name a configuration as owner/name:config"
+        raise InputError(f"Cannot load the data set {source}: {reason} {remedy}.") from error
+    for split, rows in loaded.items() if isinstance(loaded, datasets.DatasetDict) else [("", loaded)]:
+        if isinstance(labels := rows.features.get("valence"), datasets.ClassLabel):
+            rows = (row | {"valence": labels.names[row["valence"]] if row["valence"] >= 0 else None} for row in rows)
+        yield split, _numbered_rows(rows)

@@ -1,0 +1,32 @@
+"""Requests in their JSON form."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ..corpora.files import read_json
+from ..corpora.sentences import split_sentences
+from ..errors import InputError
+from ..models.story.request import CONTROLS, Request, RequestError, check_names, make_request
+
+KEYS = (*CONTROLS, "begin")
+
+
+def parse_request(fields: Any) -> Request:
+    if not isinstance(fields, Mapping):
+        raise RequestError(
+            f'A request must be an object such as {{"storyline": ["park", "wolf"]}}, not {fields!r:.60}.'
+        )
+    check_names(fields, KEYS, "key")
+    begin = fields.get("begin")
+    opening = [] if begin is None else [begin]
+    if isinstance(begin, str) and begin.strip():
+        opening = split_sentences(begin)
+    return make_request(**{**fields, "begin": opening})
+
+
+def read_requests(path: Path) -> list[tuple[str, Any]]:
+    """Each request of a JSON Lines file after its place. A line that is not JSON gives its error."""
+    if requests := list(read_json(path)):
+        return requests
+    raise InputError(f"{path} holds no requests. Put one JSON object on each line.")

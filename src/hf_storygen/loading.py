@@ -1,0 +1,121 @@
+"""A bundled name, a folder or a Hub id to a model and its tokenizer."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
+from transformers import AutoConfig, AutoTokenizer
+from transformers.utils import cached_file, find_adapter_config_file
+from transformers.utils import logging as transformers_logging
+
+from .bundled import MODELS, model_names
+from .errors import InputError
+from .hardware import best_device, fast_dtype
+
+SETTINGS_FILE = "storygen_config.json"
+FORMAT_VERSION = 1
+HUB_OPTIONS = ("revision", "token", "cache_dir", "local_files_only")
+
+
+def locate(name: str | Path) -> str:
+    """What to hand to `from_pretrained`. A bundled name wins over a folder, which `./name` still reaches."""
+    if isinstance(name, str) and name in model_names():
+        return str(MODELS / name)
+    folder = Path(name).expanduser()
+    return str(folder.resolve()) if folder.exists() else str(name)
+
+
+@contextmanager
+def _explained(name: str, what: str) -> Iterator[None]:
+    """Turn the many ways of failing to load into one message with the cause and the remedy."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (OSError, ValueError, HFValidationError) as error:
+        causes: list[BaseException] = [error]
+        while (cause := causes[-1].__cause__ or causes[-1].__context__) is not None:
+            causes.append(cause)
+        first_line = str(error).strip().split("\n")[0]
+        if Path(name).exists():
+            message = f"Cannot load {what} from {name}: {first_line} Give a folder that holds a saved model."
+        elif any(isinstance(cause, RepositoryNotFoundError | HFValidationError) for cause in causes):
+            bundled = ", ".join(model_names())
+            message = (
+                f"No such model: {name!r}. Give a bundled name ({bundled}), a folder or a Hub id; "
+                "for a private or gated model, run `hf auth login` first."
+            )
+        elif isinstance(error, OSError) and "does not appear to have a file" not in first_line:
+            message = (
+                f"Cannot download {what} {name!r} from the Hugging Face Hub, and it is not in the cache. "
+                f"Check the name and the network; once `hf download {name}` has run, no network is needed."
+            )
+        else:
+            message = f"Cannot load {what} {name!r}: {first_line} Choose another model."
+        raise InputError(message) from error
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """An adapter brings its own head, so transformers' report of a new head on the backbone would mislead."""
+    verbosity = transformers_logging.get_verbosity()
+    transformers_logging.set_verbosity_error()
+    try:
+        yield
+    finally:
+        transformers_logging.set_verbosity(verbosity)
+
+
+def _hub_options(options: dict[str, Any]) -> dict[str, Any]:
+    return {key: options[key] for key in HUB_OPTIONS if key in options}
+
+
+def load_model(
+    auto_class: Any, name: str | Path, *, dtype: torch.dtype | None = None, trainable: bool = False, **options: Any
+) -> tuple[Any, Any]:
+    """The model and its tokenizer. An adapter is merged into its backbone, or left on it when `trainable`."""
+    source = backbone = locate(name)
+    hub = backbone_hub = _hub_options(options)
+    options = {key: value for key, value in options.items() if key not in hub}
+    with _explained(source, "the model"):
+        is_adapter = find_adapter_config_file(source, **hub) is not None
+        if is_adapter:
+            from peft import PeftConfig, PeftModel
+
+            adapter = PeftConfig.from_pretrained(source, **hub)
+            backbone, backbone_hub = adapter.base_model_name_or_path, hub | {"revision": adapter.revision}
+    dtype = dtype or fast_dtype(best_device())
+    with _explained(backbone, "the backbone" if is_adapter else "the model"), _quiet():
+        backbone_hub = backbone_hub | {"trust_remote_code": False}
+        config = AutoConfig.from_pretrained(backbone, **backbone_hub)
+        if type(config) not in auto_class._model_mapping:
+            raise InputError(f"{name} is a {config.model_type} model, which cannot do this task. Choose another model.")
+        tokenizer = AutoTokenizer.from_pretrained(backbone, **backbone_hub)
+        model = auto_class.from_pretrained(backbone, dtype=dtype, use_safetensors=True, **backbone_hub, **options)
+    if is_adapter:
+        with _explained(source, "the adapter"):
+            model = PeftModel.from_pretrained(model, source, is_trainable=trainable, **hub)
+        if not trainable:
+            model = model.merge_and_unload()
+    return model, tokenizer
+
+
+def read_settings(name: str | Path, **options: Any) -> dict[str, Any]:
+    """What a training run of this package recorded beside the weights; empty for anyone else's model."""
+    source = locate(name)
+    with _explained(source, "the model"):
+        file = cached_file(
+            source,
+            SETTINGS_FILE,
+            _raise_exceptions_for_missing_entries=False,
+            _raise_exceptions_for_connection_errors=False,
+            **_hub_options(options),
+        )
+        settings = json.loads(Path(file).read_text("utf-8")) if file else {}
+    if settings.get("format_version", 0) > FORMAT_VERSION:
+        raise InputError(f"{name} was saved by a newer hf_storygen. Upgrade the package to load it.")
+    return settings

@@ -1,0 +1,211 @@
+"""The controlled decoder: from requests to stories that keep them, on any causal language model.
+
+Stories are written in passes, each one cached batch. In a pass, a story either drafts on by itself as far as it can,
+or draws several candidates for one hard sentence: one whose keyword the draft missed, or one that must bring about an
+ending or lead into a fixed sentence.
+"""
+
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import Any
+
+from .constraints import SentenceRules
+from .prompts import prompt_for
+from .request import Request, RequestError
+from .sampling import MAX_STORIES, Settings, check_number
+from .sentence import Pull, Sentence, SentenceWriter, spelled_keyword
+from .stepper import Script, run_scripts
+
+# How well each story has the ending asked of it, from 0 to 1.
+EndingJudge = Callable[[Sequence[Sequence[str]], Sequence[str]], Sequence[float]]
+
+CLEAR_ENDING = 0.98  # a score that ends the search
+_ENDING_ROUNDS = 4
+_DUPLICATE_ROUNDS = 20
+_MIN_SENTENCE_TOKENS = 16
+_DRAFT_PULL = Pull(start=-3.0, per_word=0.4, insists=False)
+_CANDIDATE_PULL = Pull(start=1.0, per_word=0.6, insists=True)
+
+
+@dataclass
+class Draft:
+    request: Request
+    rng: random.Random
+    budget: int  # tokens a sentence
+    sentences: list[str] = field(default_factory=list)
+    ending_score: float | None = None
+    missed: bool = False  # the next sentence was drafted without its keyword
+    endings: list[tuple[float, float, str]] = field(default_factory=list)  # tried so far: score, fluency, text
+
+    @property
+    def done(self) -> bool:
+        return len(self.sentences) == len(self.request.fixed)
+
+    def add(self, sentences: Sequence[str]) -> None:
+        """Append these, and the fixed sentences that follow them."""
+        self.sentences += sentences
+        while not self.done and (fixed := self.request.fixed[len(self.sentences)]) is not None:
+            self.sentences.append(fixed)
+
+
+class StoryDecoder:
+    def __init__(self, model: Any, tokenizer: Any, settings: Settings, judge: EndingJudge | None = None) -> None:
+        self.model, self.settings, self.judge = model, settings, judge
+        self.prompt = prompt_for(model, tokenizer)
+
+    def check(self, request: Request) -> int:
+        """Refuse a request that this model cannot meet. Returns the tokens that each free sentence may take."""
+        if request.ending and not self.prompt.trained and self.judge is None:
+            raise RequestError(
+                "This model was not trained on endings, so an analyzer must choose among its candidates. "
+                "Use the story-generation pipeline, or pass `judge=hf_storygen.AnalyzerJudge()`."
+            )
+        speller, free = self.prompt.speller, request.free
+        keywords = [keyword for index in free if (keyword := request.keywords[index])]
+        forced = sum(max(map(len, spelled_keyword(speller, keyword))) for keyword in keywords) + 3 * len(free)
+        given = len(self.prompt.up_to(request, [text or request.lead(i) for i, text in enumerate(request.fixed)]))
+        context = getattr(self.model.config.get_text_config(), "max_position_embeddings", None)
+        needed = forced + _MIN_SENTENCE_TOKENS * len(free)
+        if context and given + needed > context:
+            raise RequestError(
+                f"The request needs {given + needed} tokens, and the model's context holds {context}. "
+                "Ask for fewer sentences, shorten the fixed text, or choose a model with a longer context."
+            )
+        if (limit := self.settings.max_new_tokens) and needed > limit:
+            raise RequestError(f"The request needs {needed} new tokens, and `max_new_tokens` is {limit}. Raise it.")
+        rooms = [room for room in (context and context - given, limit) if room]
+        return min([self.settings.max_sentence_tokens, *((room - forced) // max(len(free), 1) for room in rooms)])
+
+    def write(
+        self, requests: Sequence[Request], n: int = 1, seed: int | None = None, first: int = 0
+    ) -> list[list[Draft]]:
+        """`n` different stories for each request. Each draws from a generator of its own, seeded by `seed` and its
+        place, counted from `first`."""
+        check_number("n", n, 1, MAX_STORIES)
+        if n > 1 and self.settings.temperature == 0:
+            raise RequestError("Greedy decoding gives one story only. Raise the temperature, or leave out `n`.")
+        if self.settings.temperature == 0:
+            seed = first = 0
+        elif seed is None:
+            seed = random.SystemRandom().getrandbits(63)
+        check_number("seed", seed, -(2**63), 2**64)
+        groups = [
+            [Draft(request, random.Random(f"{seed}/{place}/{copy}"), budget) for copy in range(n)]
+            for place, (request, budget) in enumerate(zip(requests, map(self.check, requests), strict=True), first)
+        ]
+        for _ in range(_DUPLICATE_ROUNDS):
+            self._finish([draft for group in groups for draft in group])
+            if not sum(map(_restart_duplicates, groups)):
+                return groups
+        raise RequestError(
+            f"The request leaves no room for {n} different stories. Raise the temperature, or lower `n`."
+        )
+
+    def _finish(self, drafts: list[Draft]) -> None:
+        for draft in drafts:
+            draft.add([])
+        while drafts := [draft for draft in drafts if not draft.done]:
+            hard = [draft.missed or self._is_hard(draft.request, len(draft.sentences)) for draft in drafts]
+            groups = [
+                self._candidates(draft) if is_hard else [self._drafting(draft)]
+                for draft, is_hard in zip(drafts, hard, strict=True)
+            ]
+            results = self._run(groups)
+            endings = []
+            for draft, is_hard, found in zip(drafts, hard, results, strict=True):
+                if not is_hard:
+                    draft.add([sentence.text for sentence in found[0]])
+                    draft.missed = not draft.done
+                elif self._is_judged(draft.request, len(draft.sentences)):
+                    endings.append((draft, [sentence for (sentence,) in found]))
+                else:
+                    draft.add([max((sentence for (sentence,) in found), key=lambda each: each.fluency).text])
+                    draft.missed = False
+            self._choose_endings(endings)
+
+    def _run(self, groups: list[list[Script[list[Sentence]]]]) -> list[list[list[Sentence]]]:
+        scripts, size = [script for group in groups for script in group], self.settings.batch_size
+        batches = (scripts[start : start + size] for start in range(0, len(scripts), size))
+        results = (result for batch in batches for result in run_scripts(self.model, batch, self.settings.top_k))
+        return [list(islice(results, len(group))) for group in groups]
+
+    def _is_judged(self, request: Request, index: int) -> bool:
+        return self.judge is not None and request.ending is not None and index == len(request.fixed) - 1
+
+    def _leads_into(self, request: Request, index: int) -> str | None:
+        """The fixed sentence that comes next, for a model that was not trained to be told of it."""
+        return None if self.prompt.trained or index + 1 == len(request.fixed) else request.fixed[index + 1]
+
+    def _is_hard(self, request: Request, index: int) -> bool:
+        unlearned_keyword = self.settings.guarantee and not self.prompt.trained and request.keywords[index]
+        return bool(unlearned_keyword or self._leads_into(request, index) or self._is_judged(request, index))
+
+    def _sentence(
+        self, draft: Draft, earlier: Sequence[str], unread: list[int], pull: Pull, settings: Settings
+    ) -> Script[Sentence | None]:
+        request, index = draft.request, len(earlier)
+        rules = SentenceRules(request, index, earlier, settings.no_repeat_ngram_size, settings.guarantee)
+        writer = SentenceWriter(self.prompt.speller, rules, settings, draft.budget, pull, draft.rng)
+        return writer.write(unread + self.prompt.cue(request, index) + self.prompt.sentence(rules.lead))
+
+    def _drafting(self, draft: Draft) -> Script[list[Sentence]]:
+        """Sentence after sentence, up to a missed keyword or a hard sentence."""
+        request, written = draft.request, []
+        unread = self.prompt.up_to(request, draft.sentences)
+        for index in range(len(draft.sentences), len(request.fixed)):
+            sentence: Sentence | None = None
+            if (fixed := request.fixed[index]) is not None:
+                sentence = Sentence(fixed, 0.0, unread + self.prompt.cue(request, index) + self.prompt.sentence(fixed))
+            elif not self._is_hard(request, index):
+                earlier = draft.sentences + [each.text for each in written]
+                sentence = yield from self._sentence(draft, earlier, unread, _DRAFT_PULL, self.settings)
+            if sentence is None:
+                break
+            written.append(sentence)
+            unread = sentence.unread
+        return written
+
+    def _candidates(self, draft: Draft) -> list[Script[list[Sentence]]]:
+        # Greedy candidates would all be the same, so all but the first are sampled, from a fixed seed.
+        sampled = replace(self.settings, temperature=self.settings.temperature or Settings.temperature)
+        prefix = self.prompt.up_to(draft.request, draft.sentences)
+        copies = [replace(draft, rng=random.Random(draft.rng.getrandbits(63))) for _ in range(self.settings.candidates)]
+        return [
+            self._candidate(copy, prefix, sampled if number else self.settings) for number, copy in enumerate(copies)
+        ]
+
+    def _candidate(self, draft: Draft, prefix: list[int], settings: Settings) -> Script[list[Sentence]]:
+        sentence = yield from self._sentence(draft, draft.sentences, prefix, _CANDIDATE_PULL, settings)
+        assert sentence is not None  # the pull insists
+        unread, fit = sentence.unread, 0.0
+        for token in self.prompt.sentence(self._leads_into(draft.request, len(draft.sentences)) or "")[:32]:
+            if unread:
+                fit += float((yield unread).log_probs[token])
+            unread = [token]
+        return [replace(sentence, fluency=sentence.fluency + fit)]
+
+    def _choose_endings(self, endings: list[tuple[Draft, list[Sentence]]]) -> None:
+        """The most fluent clear ending; failing one after some rounds, the clearest."""
+        tried = [(draft, sentence) for draft, found in endings for sentence in found]
+        if self.judge is None or not tried:
+            return
+        stories = [[*draft.sentences, sentence.text] for draft, sentence in tried]
+        scores = self.judge(stories, [str(draft.request.ending) for draft, _ in tried])
+        for (draft, sentence), score in zip(tried, scores, strict=True):
+            draft.endings.append((score, sentence.fluency, sentence.text))
+        for draft, _ in endings:
+            score, _fluency, text = max(draft.endings, key=lambda each: (min(each[0], CLEAR_ENDING), each[1]))
+            if score >= CLEAR_ENDING or len(draft.endings) >= _ENDING_ROUNDS * self.settings.candidates:
+                draft.add([text])
+                draft.ending_score = score
+
+
+def _restart_duplicates(group: list[Draft]) -> int:
+    seen = set()
+    for number, draft in enumerate(group):
+        if (story := tuple(draft.sentences)) in seen:
+            group[number] = Draft(draft.request, draft.rng, draft.budget)
+        seen.add(story)
+    return len(group) - len(seen)

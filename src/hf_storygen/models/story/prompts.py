@@ -1,0 +1,100 @@
+"""How a request is put to a model: an opening, then a cue before each sentence."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from .request import Request
+from .speller import Speller
+from .words import one_line
+
+CUED_FORMAT = "cued-1"  # the `story_format` of a model trained on `CuedPrompt`
+
+
+class Prompt:
+    """For a model that was not trained on controls: a description or a chat turn, then running prose."""
+
+    trained = False
+
+    def __init__(self, tokenizer: Any) -> None:
+        self.tokenizer = tokenizer
+        self.speller = Speller(tokenizer)
+        start = tokenizer.bos_token_id if tokenizer.bos_token_id is not None else tokenizer.eos_token_id
+        self.start = [] if start is None else [start]
+
+    def opening(self, request: Request) -> list[int]:
+        keywords = ", ".join(filter(None, request.keywords))
+        wish = "short story"
+        wish += f' called "{request.title}"' if request.title else ""
+        wish += f" with a {request.ending} ending" if request.ending else ""
+        if not getattr(self.tokenizer, "chat_template", None):
+            wish += f". It tells of: {keywords}" if keywords else ""
+            return self.start + self.speller.encode_start(f"Here is a very {wish}.\n\nThe story:")
+        wish = f"Write a {wish}, in {len(request.fixed)} short sentences."
+        wish += f" Use these words in this order, one in each sentence: {keywords}." if keywords else ""
+        return self._chat_turn(wish) + self.speller.encode_start("Story:")
+
+    def _chat_turn(self, message: str) -> list[int]:
+        """The template's own markers become special tokens, and the user's text never does."""
+        slot = "\ue000"
+        turn = self.tokenizer.apply_chat_template(
+            [{"role": "user", "content": slot}], tokenize=False, add_generation_prompt=True, enable_thinking=False
+        )
+        before, after = (self.tokenizer(part, add_special_tokens=False)["input_ids"] for part in turn.split(slot, 1))
+        return before + self.speller.encode_start(message) + after
+
+    def cue(self, request: Request, index: int) -> list[int]:
+        return []
+
+    def sentence(self, text: str) -> list[int]:
+        return self.speller.encode(" " + one_line(text)) if text else []
+
+    def up_to(self, request: Request, written: Sequence[str]) -> list[int]:
+        """The opening and these first sentences, each after its cue."""
+        ids = self.opening(request)
+        for index, text in enumerate(written):
+            ids += self.cue(request, index) + self.sentence(text)
+        return ids
+
+
+class CuedPrompt(Prompt):
+    """The format that writers are trained on, with each control beside the sentence that it governs:
+
+        Title The Picnic
+        Sad ann basket ants
+         ann: Ann planned a picnic.
+        Next She left it on the grass.
+         basket: She packed a basket.
+        : She left it on the grass.
+        Sad ants: Ants ate all of it.
+
+    A marker begins its line, and users' text, always on one line and after a space, cannot pass for one.
+    """
+
+    trained = True
+
+    def opening(self, request: Request) -> list[int]:
+        title = f"Title {request.title}\n" if request.title else ""
+        plan = "".join(f" {keyword}" for keyword in request.keywords if keyword)
+        return self.start + self.speller.encode_start(title + (request.ending or "story").capitalize() + plan)
+
+    def cue(self, request: Request, index: int) -> list[int]:
+        keyword = request.keywords[index] if request.fixed[index] is None else None
+        marker = (request.ending or "end").capitalize() if index == len(request.fixed) - 1 else ""
+        return self.speller.encode(f"{self._preview(request, index)}\n{marker}{f' {keyword}' if keyword else ''}:")
+
+    @staticmethod
+    def _preview(request: Request, index: int) -> str:
+        """The fixed sentence that a run of free ones must lead to, shown before the run's first and last."""
+        ahead = next((text for text in request.fixed[index:] if text is not None), None)
+        if ahead is None or request.fixed[index] is not None:
+            return ""
+        if request.fixed[index + 1] is not None:
+            return f"\nNext {one_line(ahead)}"
+        return f"\nLater {one_line(ahead)}" if index == 0 or request.fixed[index - 1] is not None else ""
+
+
+def prompt_for(model: Any, tokenizer: Any) -> Prompt:
+    """A whole model names its format in its config, and an adapter in the one free field that peft keeps."""
+    adapters = [config.auto_mapping or {} for config in getattr(model, "peft_config", {}).values()]
+    formats = [getattr(model.config, "story_format", None), *(each.get("story_format") for each in adapters)]
+    return CuedPrompt(tokenizer) if CUED_FORMAT in formats else Prompt(tokenizer)

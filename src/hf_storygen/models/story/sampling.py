@@ -1,0 +1,64 @@
+"""Decoding settings, and drawing from a distribution under them."""
+
+import math
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from itertools import accumulate
+from typing import TypeVar
+
+from .request import RequestError
+
+Choice = TypeVar("Choice")
+
+MAX_STORIES = 1000
+
+
+@dataclass(frozen=True)
+class Settings:
+    temperature: float = 0.7  # 0 is greedy
+    top_p: float = 0.9
+    top_k: int = 50
+    no_repeat_ngram_size: int = 4  # in words; 0 switches the guard off
+    guarantee: bool = True  # off, keywords are only asked for
+    candidates: int = 4  # drawn at a time for a sentence that is chosen among several
+    max_sentence_tokens: int = 60  # besides the keyword's
+    max_new_tokens: int | None = None  # shared evenly among the free sentences
+    batch_size: int = 64
+
+    def __post_init__(self) -> None:
+        ranges = {
+            "temperature": (0, 100),
+            "top_p": (0, 1),
+            "top_k": (1, 1_000_000),
+            "no_repeat_ngram_size": (0, 100),
+            "candidates": (1, 256),
+            "max_sentence_tokens": (8, 1000),
+            "max_new_tokens": (1, 1_000_000),
+            "batch_size": (1, 4096),
+        }
+        for field in fields(self):
+            if field.name in ranges and (getattr(self, field.name) is not None or field.default is not None):
+                check_number(field.name, getattr(self, field.name), *ranges[field.name], whole=field.type is not float)
+
+
+SETTINGS = tuple(field.name for field in fields(Settings))
+
+
+def check_number(name: str, value: object, low: float, high: float, *, whole: bool = True) -> None:
+    if not isinstance(value, int | float) or (whole and not isinstance(value, int)) or not low <= value <= high:
+        raise RequestError(f"`{name}` is {value!r}. Give a {'whole ' if whole else ''}number from {low} to {high}.")
+
+
+def draws(
+    log_weights: list[tuple[float, Choice]], temperature: float, top_p: float, rng: random.Random
+) -> Iterator[Choice]:
+    """Nucleus samples without replacement, so that the caller can take the first one that it allows."""
+    left = sorted((each for each in log_weights if each[0] > -math.inf), key=lambda each: -each[0])
+    while left:
+        index = 0
+        if temperature > 0:
+            totals = list(accumulate(math.exp((weight - left[0][0]) / temperature) for weight, _ in left))
+            size = 1 + sum(total < top_p * totals[-1] for total in totals)
+            index = rng.choices(range(size), cum_weights=totals[:size])[0]
+        yield left.pop(index)[1]

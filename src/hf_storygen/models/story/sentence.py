@@ -1,0 +1,160 @@
+"""Writing one sentence, token by token, so that it keeps its rules and always ends."""
+
+import math
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from .constraints import SentenceRules, Stop, carries_on, spellings, stop_at_end
+from .request import RequestError
+from .sampling import Settings, draws
+from .speller import Speller
+from .stepper import NextToken, Script
+from .words import words
+
+_EXTRA_TOKEN_COST = 2.0  # a spelling in more tokens than the shortest is seldom the right one
+_WIDEST_SEARCH = 2000  # tokens looked at when none of the likeliest is allowed
+_STOP_PULL = 8.0  # added to a full stop's log-probability over the last third of the token budget
+
+
+@dataclass(frozen=True)
+class Pull:
+    """The bonus on the keyword's log-probability. It grows along the sentence, so the keyword lands where it fits."""
+
+    start: float
+    per_word: float
+    insists: bool  # refuse a stop before the keyword; otherwise give up there
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    fluency: float  # the unforced model's mean log-probability per token
+    unread: list[int]  # its last tokens, which the model has not been shown
+
+
+def spelled_keyword(speller: Speller, keyword: str) -> list[list[int]]:
+    """The tokens of each spelling that the tokenizer gives back unchanged."""
+    encoded = {form: speller.encode(" " + form) for form in spellings(keyword)}
+    forms = [ids for form, ids in encoded.items() if speller.decode(ids) == " " + form]
+    if not forms:
+        raise RequestError(f"This model's tokenizer cannot spell {keyword!r}. Respell it, or choose another model.")
+    return forms
+
+
+class SentenceWriter:
+    def __init__(
+        self, speller: Speller, rules: SentenceRules, settings: Settings, budget: int, pull: Pull, rng: random.Random
+    ) -> None:
+        self.speller, self.rules, self.settings, self.budget, self.pull, self.rng = (
+            speller,
+            rules,
+            settings,
+            budget,
+            pull,
+            rng,
+        )
+        self.forms = spelled_keyword(speller, rules.keyword) if rules.keyword else []
+        self.full_stop = speller.encode(".")[-1]
+        self.ids: list[int] = []
+        self.text = rules.lead
+        self.log_prob = 0.0
+
+    def write(self, unread: list[int]) -> Script[Sentence | None]:
+        """Show the model `unread` and write on. Returns None if the pull does not insist and the keyword is missed."""
+        while stop_at_end(self.text) is not Stop.YES or not self._may_end(self.text):
+            out_of_tokens = len(self.ids) >= self.budget
+            if out_of_tokens and self.rules.has_keyword(self.text):
+                break
+            following = yield unread
+            unread = []
+            choice = None if out_of_tokens else self._choose(following)
+            if not choice and not self.rules.has_keyword(self.text):
+                if not self.pull.insists:
+                    return None
+                choice = max(self._keyword_choices(following), default=(0.0, []))[1]
+            if not choice:
+                break
+            for token in choice:
+                if unread:
+                    following = yield unread
+                self.log_prob += float(following.log_probs[token])
+                unread = [token]
+            self.text = self._with(choice)
+            self.ids += choice
+        return self._result(unread)
+
+    def _result(self, unread: list[int]) -> Sentence:
+        text, fluency = self.rules.finished(self.text), self.log_prob / max(len(self.ids), 1)
+        if not self.rules.has_keyword(text):  # there, it would have completed a phrase to avoid
+            text, fluency = (
+                self.rules.finished(f"{self.rules.lead}{', ' * bool(self.rules.lead)}{self.rules.keyword}"),
+                -math.inf,
+            )
+        if self.rules.has_avoided(text) or text == ".":
+            raise RequestError("The words to avoid leave the model no sentence to write. Avoid fewer words.")
+        if stop_at_end(self.text) is Stop.NO:
+            return Sentence(text, fluency - 1, [*unread, self.full_stop])  # cut short, so the last resort
+        return Sentence(text, fluency, unread)
+
+    def _with(self, tokens: list[int]) -> str:
+        return self.rules.lead + self.speller.decode(self.ids + tokens)
+
+    def _may_end(self, text: str) -> bool:
+        return self.rules.has_keyword(text) and self.rules.is_enough(text)
+
+    def _keyword_choices(self, following: NextToken) -> list[tuple[float, list[int]]]:
+        """The spellings that may come next, each weighed by its first token."""
+        if self.rules.has_keyword(self.text):
+            return []
+        shortest = min(map(len, self.forms))
+        choices = []
+        for form in self.forms:
+            longer = self._with(form)
+            if self.rules.has_keyword(longer) and not self.rules.has_avoided(longer):
+                opening = form[0] if len(form) == 1 or self.speller.decode(form[:1]).strip() else None
+                # A bare space says nothing about the word after it, as before a number.
+                log_prob = following.log_probs[form[0]] - (0 if opening is not None else _EXTRA_TOKEN_COST)
+                choices.append((float(log_prob) - _EXTRA_TOKEN_COST * (len(form) - shortest), form))
+        return choices
+
+    def _choose(self, following: NextToken) -> list[int] | None:
+        """The next token, or the whole keyword. None when the sentence ends here, rightly or not."""
+        bonus = self.pull.start + self.pull.per_word * len(words(self.text))
+        choices = [(weight + bonus, form) for weight, form in self._keyword_choices(following)]
+        lateness = 3 * len(self.ids) / self.budget - 2
+        if lateness > 0 and self.rules.has_keyword(self.text):
+            choices.append((float(following.log_probs[self.full_stop]) + _STOP_PULL * lateness, [self.full_stop]))
+        at_stop = stop_at_end(self.text) is not Stop.NO
+        for choice in self._draws(following, choices):
+            if choice in self.forms and not at_stop and not self.rules.has_keyword(self.text):
+                longer = self._with(choice)
+                if self.rules.has_keyword(longer) and not self.rules.has_avoided(longer):
+                    return choice
+            is_special = choice[0] in self.speller.special_ids or choice[0] >= self.speller.size
+            longer = self.text if is_special else self._with(choice)
+            if at_stop and not carries_on(longer[len(self.text) :]):
+                if self._may_end(self.text) or not (self.pull.insists or self.rules.has_keyword(self.text)):
+                    return None
+                continue
+            if not self.rules.allows(self.text, longer):
+                continue
+            stop = stop_at_end(longer)
+            # Before the keyword, a stop that may be a decimal point or an initial is let through only as a gamble.
+            if stop is Stop.NO or self._may_end(longer) or (stop is Stop.MAYBE and not self.pull.insists):
+                return choice
+            if not self.rules.has_keyword(longer):
+                if not self.pull.insists:
+                    return None
+                self.pull = replace(self.pull, start=self.pull.start + self.pull.per_word)
+        return None
+
+    def _draws(self, following: NextToken, extra: list[tuple[float, list[int]]]) -> Iterator[list[int]]:
+        def among(tokens: Sequence[int], others: list[tuple[float, list[int]]]) -> Iterator[list[int]]:
+            weighted = zip(following.log_probs[tokens].tolist(), ([token] for token in tokens), strict=True)
+            return draws([*weighted, *others], self.settings.temperature, self.settings.top_p, self.rng)
+
+        yield from among(following.likeliest, extra)
+        rest = (-following.log_probs).argsort()[len(following.likeliest) : _WIDEST_SEARCH].tolist()
+        for start in range(0, len(rest), 50):
+            yield from among(rest[start : start + 50], [])

@@ -1,0 +1,83 @@
+"""Runs many token-by-token scripts against a causal language model as one cached batch."""
+
+import inspect
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+
+from .batching import pad
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True, slots=True)
+class NextToken:
+    log_probs: np.ndarray  # [vocabulary]
+    likeliest: list[int]
+
+
+# Yields tokens for the model to read, first its whole prompt, and is sent what may follow them.
+Script = Generator[list[int], NextToken, Result]
+
+
+class _CachedBatch:
+    def __init__(self, model: Any) -> None:
+        self.model = model
+        backbone = model.get_base_model() if hasattr(model, "get_base_model") else model
+        self._accepted = set(inspect.signature(backbone.forward).parameters)
+        self._cache: Any = None
+        self._mask = torch.empty(0)
+
+    def read(self, rows: Sequence[Sequence[int]]) -> torch.Tensor:
+        """The logits after each row. Only the first call may be ragged, so no row has padding inside it."""
+        inputs = pad(rows, 0, self.model.device, left=True)
+        ids, mask = inputs["input_ids"], inputs["attention_mask"]
+        self._mask = mask if self._cache is None else torch.cat([self._mask, mask], dim=1)
+        optional = {
+            "attention_mask": self._mask,
+            "position_ids": (self._mask.cumsum(1) - 1).clamp(min=0)[:, -ids.shape[1] :],
+            "logits_to_keep": 1,
+        }
+        optional = {name: value for name, value in optional.items() if name in self._accepted}
+        output = self.model(input_ids=ids, cache=self._cache, use_cache=True, **optional)
+        self._cache = output.cache
+        return output.logits[:, -1]
+
+    def keep(self, rows: list[int]) -> None:
+        """Go on with these rows, which may repeat."""
+        if rows != list(range(len(self._mask))):
+            index = torch.tensor(rows, device=self._mask.device)
+            self._mask = self._mask[index]
+            self._cache.reorder_cache(index)
+
+
+@torch.inference_mode()
+def run_scripts(model: Any, scripts: Sequence[Script[Result]], top_k: int) -> list[Result]:
+    """Scripts with the same prompt share its computation, and each leaves the batch when it returns."""
+    prompts: dict[tuple[int, ...], int] = {}
+    rows = {number: prompts.setdefault(tuple(next(script)), len(prompts)) for number, script in enumerate(scripts)}
+    unread: dict[int, list[int]] = {number: [] for number in rows}
+    results: dict[int, Result] = {}
+    batch = _CachedBatch(model)
+    logits = batch.read(list(prompts))
+    while True:
+        if waiting := [number for number in rows if not unread[number]]:
+            log_probs = logits[[rows[number] for number in waiting]].log_softmax(-1, dtype=torch.float32)
+            likeliest = log_probs.topk(min(top_k, log_probs.shape[-1])).indices.tolist()
+            for number, row, best in zip(waiting, log_probs.cpu().numpy(), likeliest, strict=True):
+                try:
+                    unread[number] = list(scripts[number].send(NextToken(row, best)))
+                except StopIteration as finished:
+                    results[number] = finished.value
+                    del rows[number]
+        if not rows:
+            return [results[number] for number in range(len(scripts))]
+        batch.keep(list(rows.values()))
+        rows = {number: row for row, number in enumerate(rows)}
+        width = min(len(unread[number]) for number in rows)
+        logits = batch.read([unread[number][:width] for number in rows])
+        for number in rows:
+            del unread[number][:width]

@@ -1,0 +1,31 @@
+"""What a model adds to the training loop: its examples, its batches, its loss and how it is saved."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+import torch
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    input_ids: list[int]
+    labels: list[int]  # one a token for a language model, one in all for a classifier
+
+
+class Task(Protocol):
+    model: torch.nn.Module  # maps a batch to sums over it: "loss", "count" (of targets) and any other measures
+    fingerprint: str  # changes with the data
+
+    def examples(self, split: str, rng: random.Random) -> Sequence[Example]:
+        """Asked for again in each epoch, so that a task can vary them."""
+
+    def collate(self, examples: Sequence[Example]) -> dict[str, torch.Tensor]: ...
+
+    def report(self, means: dict[str, float]) -> dict[str, float]:
+        """Validation measures from the means per target. The lowest "error" marks the best checkpoint."""
+
+    def save(self, folder: Path) -> dict[str, Any]:
+        """Write the model, and return the settings that loading it needs."""

@@ -1,0 +1,80 @@
+"""`storygen train`: from a recipe and story files to a saved model."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from accelerate import Accelerator
+from accelerate.tracking import LOGGER_TYPE_TO_CLASS, get_available_trackers
+from filelock import FileLock, Timeout
+
+from ..corpora.reader import read_all
+from ..corpora.story import Story
+from ..errors import InputError
+from ..hardware import best_device, fast_dtype, reuse_freed_memory
+from .loop import fit
+from .recipe import Recipe, load_recipe
+from .run_folder import RunFolder
+from .task import Task
+from .valence import ValenceTask
+from .writer import WriterTask
+
+_TASKS: dict[str, Callable[[Recipe, Iterable[Story], torch.device], Task]] = {
+    "valence": ValenceTask,
+    "writer": WriterTask,
+}
+
+
+def _mixed_precision(device: torch.device) -> str:
+    if fast_dtype(device) == torch.bfloat16:
+        return "bf16"
+    return "no"  # float16's loss scale would be one more state to resume
+
+
+def train(
+    recipe: str | Path,
+    data: str | Path | Sequence[str | Path],
+    output: str | Path,
+    *,
+    from_: str | Path | None = None,
+    max_steps: int | None = None,
+    text_column: str | None = None,
+    tracker: Sequence[str] = (),
+) -> dict[str, Any]:
+    """Train by `recipe`, or resume the same run in `output`. Returns the step reached and the validation results."""
+    settings = load_recipe(recipe, **({"base": str(from_)} if from_ else {}))
+    if max_steps is not None and max_steps < 1:
+        raise InputError(f"--max-steps is {max_steps}. It must be at least 1.")
+    trackers = [tracker] if isinstance(tracker, str) else list(tracker)
+    if missing := set(trackers) - {str(name) for name in get_available_trackers()}:
+        raise InputError(
+            f"The tracker {missing.pop()!r} is not installed. Install one of: {', '.join(LOGGER_TYPE_TO_CLASS)}."
+        )
+    folder = RunFolder(Path(output).expanduser())
+    identity: dict[str, Any] = settings.model_dump()
+    folder.check(identity)  # before the slow work
+
+    reuse_freed_memory()
+    device = best_device()
+    accelerator = Accelerator(
+        cpu=device.type == "cpu",
+        mixed_precision=_mixed_precision(device),
+        log_with=trackers,
+        project_dir=folder.checkpoint,
+    )
+    with accelerator.main_process_first():  # the others then find the labels cached
+        task = _TASKS[settings.task](settings, read_all(data, text_column), accelerator.device)
+    folder.checkpoint.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(folder.checkpoint / f"{accelerator.process_index}.lock", blocking=False):
+            if accelerator.is_main_process:
+                folder.claim(identity | {"corpus": task.fingerprint})
+            accelerator.init_trackers("storygen", identity)
+            progress = fit(accelerator, task, settings, folder, max_steps)
+    except Timeout as error:
+        raise InputError(
+            f"Another run is training in {output}. Wait for it, or choose a new --output folder."
+        ) from error
+    accelerator.end_training()
+    return progress
