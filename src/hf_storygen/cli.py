@@ -61,17 +61,23 @@ def write(
     from .generation.requests import parse_request, read_requests
 
     storyline = [None if keyword == OPEN_SLOT else keyword for keyword in keywords] if keywords else None
-    controls = {"storyline": storyline, "ending": ending, "begin": begin, "title": title, "sentences": sentences}
-    controls["avoid"] = avoid
+    controls: dict[str, Any] = {
+        "storyline": storyline,
+        "ending": ending,
+        "begin": begin,
+        "title": title,
+        "sentences": sentences,
+        "avoid": avoid,
+    }
     parse_request(controls)
-    places, requests = zip(*read_requests(input), strict=True) if input else ([""], [{}])
+    requests = read_requests(input) if input else {"": {}}
 
     from .pipelines import pipeline
 
     options: dict[str, Any] = {"n": n, "seed": seed, "temperature": temperature, "top_p": top_p, "guarantee": guarantee}
-    results = pipeline("story-generation", model, analyzer=analyzer).stream(requests, **controls, **options)
+    results = pipeline("story-generation", model, analyzer=analyzer).stream(requests.values(), **controls, **options)
     failed = shown = False
-    for place, result in zip(places, _with_progress(results, len(requests), "requests"), strict=True):
+    for place, result in zip(requests, _with_progress(results, len(requests), "requests"), strict=True):
         if isinstance(result, ValueError):
             failed = True
             _complain(f"{input}, {place}: {result}" if input else result)

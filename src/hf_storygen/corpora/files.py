@@ -31,15 +31,13 @@ def read_json(path: Path) -> Iterator[tuple[str, Any]]:
     """
     text = read_text(path)
     whole = _parse(text)
-    is_one_line = "
-" not in text.strip()
+    is_one_line = "\n" not in text.strip()
     if isinstance(whole, list) and not (is_one_line and ".jsonl" in path.name.lower()):
         yield from ((f"item {number}", item) for number, item in enumerate(whole, 1))
     elif isinstance(whole, dict) and not is_one_line:
         yield "item 1", whole
     else:
-        yield from ((f"line {number}", _parse(line)) for number, line in enumerate(text.split("
-"), 1) if line.strip())
+        yield from ((f"line {number}", _parse(line)) for number, line in enumerate(text.split("\n"), 1) if line.strip())
 
 
 def _parse(text: str) -> Any:

@@ -13,7 +13,7 @@ _TEST_SHARE, _VALIDATION_SHARE = 1 / 6, 1 / 15
 
 def model_labels() -> dict[str, str]:
     """The project's model-made labels for ROCStories, by `story_key`."""
-    return dict(csv.reader(files(__package__).joinpath("valence_labels.csv").read_text("utf-8").splitlines()[1:]))  # type: ignore[arg-type]
+    return dict(csv.reader(files(__package__).joinpath("valence_labels.csv").read_text("utf-8").splitlines()[1:]))
 
 
 def valence_splits(stories: Iterable[Story]) -> dict[str, list[Story]]:

@@ -1,6 +1,7 @@
 """Measures of text under a causal language model."""
 
 import math
+import operator
 from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
@@ -8,43 +9,57 @@ from typing import Any
 import torch
 
 from ..models.story.batching import batches_by_length, pad
-from ..models.story.prompts import Prompt
+from ..models.story.prompts import Prompt, prompt_for
+from ..models.story.request import Request
+from ..models.story.scoring import token_losses
 
 _BATCH_TOKENS = 1024
 
 
+Scored = tuple[list[int], list[bool]]  # tokens, and which of them count
+
+
 @torch.inference_mode()
-def log_likelihoods(
-    model: Any, tokenizer: Any, texts: Sequence[str], contexts: Sequence[str] | None = None
-) -> list[tuple[float, int]]:
-    """The log-probability of each text after its context, and its number of tokens."""
-    prompt = Prompt(tokenizer)
-    before = contexts or [""] * len(texts)
-    heads = [prompt.start + prompt.speller.encode_start(context) for context in before]
-    tails = [
-        prompt.sentence(text) if context else prompt.speller.encode_start(text)
-        for text, context in zip(texts, before, strict=True)
-    ]
-    rows = [head + tail for head, tail in zip(heads, tails, strict=True)]
+def _log_likelihoods(model: Any, rows: Sequence[Scored]) -> list[float]:
     totals = [0.0] * len(rows)
-    for batch in batches_by_length([len(row) for row in rows], _BATCH_TOKENS):
-        inputs = pad([rows[index] for index in batch], 0, model.device)
-        for index, logits, ids in zip(batch, model(**inputs, use_cache=False).logits, inputs["input_ids"], strict=True):
-            start, end = len(heads[index]), len(rows[index])
-            loss = torch.nn.functional.cross_entropy(logits[start - 1 : end - 1].float(), ids[start:end], reduction="sum")
-            totals[index] = -float(loss)
-    return [(total, len(tail)) for total, tail in zip(totals, tails, strict=True)]
+    for batch in batches_by_length([len(ids) for ids, _ in rows], _BATCH_TOKENS):
+        ids = pad([rows[index][0] for index in batch], 0, model.device)["input_ids"]
+        counted = pad([rows[index][1] for index in batch], 0, model.device)["input_ids"].bool()
+        losses = token_losses(model, ids, counted).split(counted[:, 1:].sum(1).tolist())
+        for index, loss in zip(batch, losses, strict=True):
+            totals[index] = -float(loss.sum())
+    return totals
+
+
+def _perplexity(model: Any, rows: Sequence[Scored]) -> float:
+    return math.exp(-sum(_log_likelihoods(model, rows)) / sum(sum(counted[1:]) for _, counted in rows))
+
+
+def _after(prompt: Prompt, context: str, text: str) -> Scored:
+    head = prompt.start + prompt.speller.encode_start(context)
+    tail = prompt.sentence(text) if context else prompt.speller.encode_start(text)
+    return head + tail, [False] * len(head) + [True] * len(tail)
 
 
 def corpus_perplexity(model: Any, tokenizer: Any, texts: Sequence[str]) -> float:
     """Per token over all the texts, not a mean of their own perplexities."""
-    totals, counts = zip(*log_likelihoods(model, tokenizer, texts), strict=True)
-    return math.exp(-sum(totals) / sum(counts))
+    prompt = Prompt(tokenizer)
+    return _perplexity(model, [_after(prompt, "", text) for text in texts])
+
+
+def writer_perplexity(
+    model: Any, tokenizer: Any, requests: Sequence[Request], stories: Sequence[Sequence[str]]
+) -> float:
+    """Of the stories as answers to the requests, with the controls' own tokens left out."""
+    return _perplexity(model, list(map(prompt_for(model, tokenizer).whole_story, requests, stories)))
 
 
 def endings_that_fit(model: Any, tokenizer: Any, stories: Sequence[Sequence[str]]) -> float:
     """The share of endings that are likelier after their own beginning than after the next story's."""
-    beginnings, endings = [" ".join(story[:-1]) for story in stories], [story[-1] for story in stories]
-    own = log_likelihoods(model, tokenizer, endings, beginnings)
-    other = log_likelihoods(model, tokenizer, endings, beginnings[1:] + beginnings[:1])
-    return fmean(mine > theirs for (mine, _), (theirs, _) in zip(own, other, strict=True))
+    prompt = Prompt(tokenizer)
+
+    def likelihoods(beginnings: Sequence[Sequence[str]]) -> list[float]:
+        pairs = zip(beginnings, stories, strict=True)
+        return _log_likelihoods(model, [_after(prompt, " ".join(before[:-1]), story[-1]) for before, story in pairs])
+
+    return fmean(map(operator.gt, likelihoods(stories), likelihoods([*stories[1:], stories[0]])))

@@ -25,8 +25,8 @@ def parse_request(fields: Any) -> Request:
     return make_request(**{**fields, "begin": opening})
 
 
-def read_requests(path: Path) -> list[tuple[str, Any]]:
-    """Each request of a JSON Lines file after its place. A line that is not JSON gives its error."""
-    if requests := list(read_json(path)):
+def read_requests(path: Path) -> dict[str, Any]:
+    """Each request of a JSON Lines file by its place. A line that is not JSON gives its error."""
+    if requests := dict(read_json(path)):
         return requests
     raise InputError(f"{path} holds no requests. Put one JSON object on each line.")

@@ -30,5 +30,5 @@ def load_writer(name: str | Path = DEFAULT_WRITER, **options: Any) -> tuple[Any,
     if "story_format" in settings:
         model.config.story_format = settings["story_format"]
     if not isinstance(model, StoryGenerationMixin):
-        model.__class__ = _with_controls(type(model))
+        model.__class__ = _with_controls(model.__class__)
     return model.to(best_device()), tokenizer

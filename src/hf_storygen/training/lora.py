@@ -26,11 +26,13 @@ def load_with_adapter(
     torch.manual_seed(recipe.seed)
     model, tokenizer = load_model(auto_class, recipe.base, dtype=fast_dtype(device), trainable=True, **options)
     if not isinstance(model, PeftModel):
+        frozen = range(int(recipe.frozen_layers * model.config.get_text_config().num_hidden_layers))
         config = LoraConfig(
             task_type=task_type,
             r=recipe.lora_rank,
             lora_alpha=recipe.lora_alpha,
             target_modules="all-linear",
+            exclude_modules=rf"\D*\.({'|'.join(map(str, frozen))})\..*" if frozen else None,
             fan_in_fan_out=any(isinstance(module, Conv1D) for module in model.modules()),
         )
         model = get_peft_model(model, config)

@@ -28,6 +28,7 @@ class Recipe(BaseModel):
     analyzer: str = DEFAULT_ANALYZER  # labels a writer's stories
     lora_rank: PositiveInt = 16
     lora_alpha: PositiveInt = 32
+    frozen_layers: float = Field(default=0, ge=0, lt=1)  # the lowest share, which then needs no backward pass
     max_story_tokens: int = Field(default=256, ge=16)  # a writer's longer stories are cut at a sentence end
     epochs: PositiveInt = 1
     min_steps: NonNegativeInt = 0  # a small corpus gets more epochs to reach this, up to `max_epochs`
@@ -37,6 +38,7 @@ class Recipe(BaseModel):
     warmup: float = Field(default=0.03, ge=0, lt=1)  # the share of steps; the rate then falls linearly
     weight_decay: NonNegativeFloat = 0.0
     validations: PositiveInt = 8  # evenly spaced, besides the one before the first step
+    max_training_stories: PositiveInt | None = None
     max_validation_stories: PositiveInt = 400
     checkpoint_every: PositiveInt = 25
     seed: NonNegativeInt = 0

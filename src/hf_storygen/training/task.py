@@ -8,6 +8,9 @@ from typing import Any, Protocol
 
 import torch
 
+from ..corpora.story import Story
+from .recipe import Recipe
+
 
 @dataclass(frozen=True, slots=True)
 class Example:
@@ -29,3 +32,13 @@ class Task(Protocol):
 
     def save(self, folder: Path) -> dict[str, Any]:
         """Write the model, and return the settings that loading it needs."""
+
+
+def capped(splits: dict[str, list[Story]], recipe: Recipe) -> dict[str, list[Story]]:
+    """The stories that a run sees. Beyond the recipe's limits they are drawn at random, and test ones never."""
+    limits = {"train": recipe.max_training_stories, "validation": recipe.max_validation_stories}
+    rng = random.Random(recipe.seed)
+    return {
+        split: rng.sample(splits[split], limit) if limit and len(splits[split]) > limit else splits[split]
+        for split, limit in limits.items()
+    }

@@ -26,12 +26,6 @@ _TASKS: dict[str, Callable[[Recipe, Iterable[Story], torch.device], Task]] = {
 }
 
 
-def _mixed_precision(device: torch.device) -> str:
-    if fast_dtype(device) == torch.bfloat16:
-        return "bf16"
-    return "no"  # float16's loss scale would be one more state to resume
-
-
 def train(
     recipe: str | Path,
     data: str | Path | Sequence[str | Path],
@@ -59,8 +53,8 @@ def train(
     device = best_device()
     accelerator = Accelerator(
         cpu=device.type == "cpu",
-        mixed_precision=_mixed_precision(device),
-        log_with=trackers,
+        mixed_precision="bf16" if fast_dtype(device) == torch.bfloat16 else "no",
+        log_with=trackers or None,
         project_dir=folder.checkpoint,
     )
     with accelerator.main_process_first():  # the others then find the labels cached

@@ -15,7 +15,7 @@ from ..corpora.valence_labels import valence_splits
 from ..models.story.batching import pad
 from .lora import load_with_adapter, save_adapter
 from .recipe import Recipe
-from .task import Example
+from .task import Example, capped
 
 
 class _ClassifierLoss(torch.nn.Module):
@@ -34,8 +34,7 @@ class _ClassifierLoss(torch.nn.Module):
 
 class ValenceTask:
     def __init__(self, recipe: Recipe, stories: Iterable[Story], device: torch.device) -> None:
-        self.splits = valence_splits(stories)
-        self.splits["validation"] = self.splits["validation"][: recipe.max_validation_stories]
+        self.splits = capped(valence_splits(stories), recipe)
         self.fingerprint = Hasher.hash(repr([(story.sentences, story.valence) for story in self.splits["train"]]))
         self.classifier, self.tokenizer = load_with_adapter(
             AutoModelForSequenceClassification, "SEQ_CLS", recipe, device, **LABEL_OPTIONS

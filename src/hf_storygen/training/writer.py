@@ -19,10 +19,11 @@ from ..corpora.story import Story
 from ..errors import InputError
 from ..models.story.batching import pad
 from ..models.story.prompts import CUED_FORMAT, CuedPrompt
+from ..models.story.scoring import token_losses
 from .controls import random_request
 from .lora import load_with_adapter, save_adapter
 from .recipe import Recipe
-from .task import Example
+from .task import Example, capped
 
 logger = logging.getLogger(__name__)
 
@@ -35,14 +36,8 @@ class _StoryLoss(torch.nn.Module):
         self.language_model = language_model
 
     def forward(self, input_ids: torch.Tensor, labels: torch.Tensor) -> dict[str, torch.Tensor]:
-        targets = labels[:, 1:]
-        scored = targets != _IGNORED
-        # Only scored positions reach the costly output layer. As a hook, this keeps any logit scaling after it.
-        head = self.language_model.get_output_embeddings()
-        with head.register_forward_pre_hook(lambda _, inputs: (inputs[0][scored][None],)):
-            logits = self.language_model(input_ids=input_ids[:, :-1], use_cache=False).logits[0]
-        loss = torch.nn.functional.cross_entropy(logits.float(), targets[scored], reduction="sum")
-        return {"loss": loss, "count": scored.sum()}
+        losses = token_losses(self.language_model, input_ids, labels != _IGNORED)
+        return {"loss": losses.sum(), "count": losses.new_tensor(len(losses))}
 
 
 class WriterTask:
@@ -52,7 +47,7 @@ class WriterTask:
         self.model: torch.nn.Module = _StoryLoss(self.language_model)
         self.prompt = CuedPrompt(tokenizer)
         self.context = getattr(self.language_model.config, "max_position_embeddings", None)
-        used = {"train": splits["train"], "validation": splits["validation"][: recipe.max_validation_stories]}
+        used = capped(splits, recipe)
         # Cut first, so that the ending's label is that of the last sentence which the model sees.
         cut = {split: self._cut(stories, recipe.max_story_tokens) for split, stories in used.items()}
         self.dataset = label_splits(cut, standard_analyzers(recipe.analyzer))
@@ -79,28 +74,15 @@ class WriterTask:
         return [self._example(story, rng) for story in self.dataset[split].to_list()]
 
     def _example(self, story: Mapping[str, Any], rng: random.Random) -> Example:
-        """Scored on the sentences that the model would write, and on the line break that ends each."""
-        request = random_request(story, rng)
-        line_break = self.prompt.speller.encode("\n")[:1]
-        ids = self.prompt.opening(request)
-        labels = [_IGNORED] * len(ids)
-        closing: list[int] = []
-        for index, text in enumerate(story["sentences"]):
-            cue, sentence = self.prompt.cue(request, index), self.prompt.sentence(text)
-            free = request.fixed[index] is None
-            ids += cue + sentence
-            labels += cue[: len(closing)] + [_IGNORED] * (len(cue) - len(closing))
-            labels += sentence if free else [_IGNORED] * len(sentence)
-            closing = line_break if free else []
+        ids, scored = self.prompt.whole_story(random_request(story, rng), story["sentences"])
         if self.context and len(ids) > self.context:
             raise InputError(
                 f"A story with its controls takes {len(ids)} tokens, and the model holds {self.context}. "
                 "Lower the recipe's max_story_tokens."
             )
-        return Example(ids + closing, labels + closing)
+        return Example(ids, [token if counts else _IGNORED for token, counts in zip(ids, scored, strict=True)])
 
     def collate(self, examples: Sequence[Example]) -> dict[str, torch.Tensor]:
-        # No attention mask: the padding is on the right, where no scored token looks.
         return {
             "input_ids": pad([example.input_ids for example in examples], 0)["input_ids"],
             "labels": pad([example.labels for example in examples], _IGNORED)["input_ids"],

@@ -15,7 +15,7 @@ _DOUBTFUL_STOP = re.compile(r"""(?:\d|\b[^\W\d_]|\b[JS]r|\bInc|\betc)\.$|["”�
 _CARRIES_ON = re.compile(r"[\w,;]| [a-z]")
 _JUNK = re.compile(r"[^\S ]|[\x00-\x1f\x7f-\x9f\ufffd\u200b-\u200f\ufeff<>{}\[\]|*#_~^\\`=]")
 _FIRST_PIECE = re.compile(r"""\s*(?:["“$]|[^\W_]|$)""")
-_BRACKETS = ("“”", "()")
+_BRACKETS = (("“", "”"), ("(", ")"))
 
 
 class Stop(Enum):

@@ -152,7 +152,8 @@ class StoryDecoder:
 
     def _drafting(self, draft: Draft) -> Script[list[Sentence]]:
         """Sentence after sentence, up to a missed keyword or a hard sentence."""
-        request, written = draft.request, []
+        request = draft.request
+        written: list[Sentence] = []
         unread = self.prompt.up_to(request, draft.sentences)
         for index in range(len(draft.sentences), len(request.fixed)):
             sentence: Sentence | None = None

@@ -44,7 +44,9 @@ def generate(
     check_names(options, CONTROLS + SETTINGS, "option for the controlled decoder")
     check_names((key for request in requests or [] for key in request), CONTROLS, "key")
     controls = {name: options.pop(name) for name in CONTROLS if name in options}
-    settings = Settings(**options | ({} if do_sample else {"temperature": 0.0}))
+    if not do_sample:
+        options["temperature"] = 0
+    settings = Settings(**options)
     batch = _requests([controls | each for each in requests or [{}]], _beginnings(tokenizer, input_ids, attention_mask))
     decoder = StoryDecoder(model, tokenizer, settings, judge)
     stories = [draft.sentences for group in decoder.write(batch, num_return_sequences, seed) for draft in group]
@@ -86,11 +88,14 @@ def story_decoder(tokenizer: Any, judge: EndingJudge | None = None) -> Callable[
     """For `custom_generate=` on any causal LM. The tokenizer is bound here, since transformers does not pass it on."""
     # transformers hands a callable the arguments that its signature names, exactly as the caller gave them.
     own = (*CONTROLS, *SETTINGS, "requests", "seed", "do_sample", "num_return_sequences", "return_dict_in_generate")
+    own = tuple(name for name in own if name != "max_new_tokens")  # transformers warns unless it sees this one
     refused = ("num_beams", "bad_words_ids", "repetition_penalty", "min_new_tokens", "max_length", "stop_strings")
 
-    def decode(model: Any, input_ids: torch.Tensor, **options: Any) -> Any:
+    def decode(model: Any, input_ids: torch.Tensor, generation_config: Any, **options: Any) -> Any:
         given = {name: options[name] for name in (*own, *refused, "attention_mask") if name in options}
-        return generate(model, input_ids, tokenizer=tokenizer, judge=judge, **given)
+        return generate(
+            model, input_ids, tokenizer=tokenizer, judge=judge, max_new_tokens=generation_config.max_new_tokens, **given
+        )
 
     named = [inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None) for name in (*own, *refused)]
     decode.__signature__ = inspect.Signature(named)  # type: ignore[attr-defined]

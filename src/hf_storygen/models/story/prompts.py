@@ -55,6 +55,18 @@ class Prompt:
             ids += self.cue(request, index) + self.sentence(text)
         return ids
 
+    def whole_story(self, request: Request, sentences: Sequence[str]) -> tuple[list[int], list[bool]]:
+        """Its tokens, and which of them the model writes: the free sentences, and the mark that ends each."""
+        ids = self.opening(request)
+        written = [False] * len(ids)
+        closing: list[int] = []
+        for index, text in enumerate(sentences):
+            cue, sentence, free = self.cue(request, index), self.sentence(text), request.fixed[index] is None
+            ids += cue + sentence
+            written += [place < len(closing) for place in range(len(cue))] + [free] * len(sentence)
+            closing = self.speller.encode("\n")[:1] if free and self.trained else []
+        return ids + closing, written + [True] * len(closing)
+
 
 class CuedPrompt(Prompt):
     """The format that writers are trained on, with each control beside the sentence that it governs:

@@ -28,21 +28,25 @@ class _CachedBatch:
         self.model = model
         backbone = model.get_base_model() if hasattr(model, "get_base_model") else model
         self._accepted = set(inspect.signature(backbone.forward).parameters)
+        # A recurrent layer's cached path takes one token; given several, Mamba's starts from an empty state.
+        self.one_at_a_time = getattr(backbone, "_is_stateful", False)
         self._cache: Any = None
         self._mask = torch.empty(0)
 
     def read(self, rows: Sequence[Sequence[int]]) -> torch.Tensor:
         """The logits after each row. Only the first call may be ragged, so no row has padding inside it."""
-        inputs = pad(rows, 0, self.model.device, left=True)
-        ids, mask = inputs["input_ids"], inputs["attention_mask"]
+        ids, mask = pad(rows, 0, self.model.device, left=True).values()
         self._mask = mask if self._cache is None else torch.cat([self._mask, mask], dim=1)
-        optional = {
-            "attention_mask": self._mask,
-            "position_ids": (self._mask.cumsum(1) - 1).clamp(min=0)[:, -ids.shape[1] :],
-            "logits_to_keep": 1,
-        }
-        optional = {name: value for name, value in optional.items() if name in self._accepted}
-        output = self.model(input_ids=ids, cache=self._cache, use_cache=True, **optional)
+        optional = {"position_ids": (self._mask.cumsum(1) - 1).clamp(min=0), "logits_to_keep": 1}
+        inputs = self.model.prepare_inputs_for_generation(
+            ids,
+            cache=self._cache,
+            attention_mask=self._mask,
+            is_first_iteration=self._cache is None,
+            use_cache=True,
+            **{name: value for name, value in optional.items() if name in self._accepted},
+        )
+        output = self.model(**inputs)
         self._cache = output.cache
         return output.logits[:, -1]
 
@@ -77,7 +81,7 @@ def run_scripts(model: Any, scripts: Sequence[Script[Result]], top_k: int) -> li
             return [results[number] for number in range(len(scripts))]
         batch.keep(list(rows.values()))
         rows = {number: row for row, number in enumerate(rows)}
-        width = min(len(unread[number]) for number in rows)
+        width = 1 if batch.one_at_a_time else min(len(unread[number]) for number in rows)
         logits = batch.read([unread[number][:width] for number in rows])
         for number in rows:
             del unread[number][:width]

@@ -1,0 +1,49 @@
+import datasets
+import pytest
+import toys
+import yaml
+
+from hf_storygen.analysis.valence import LABEL_OPTIONS
+
+
+@pytest.fixture(autouse=True)
+def private_label_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_DATASETS_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path / "cache")
+
+
+@pytest.fixture(scope="session")
+def tokenizer():
+    return toys.tokenizer()
+
+
+@pytest.fixture(scope="session")
+def toy_model(tokenizer):
+    return toys.language_model(tokenizer)
+
+
+@pytest.fixture(scope="session")
+def toy_writer(tmp_path_factory, toy_model, tokenizer):
+    return toys.save(tmp_path_factory.mktemp("writer"), toy_model, tokenizer)
+
+
+@pytest.fixture(scope="session")
+def toy_analyzer(tmp_path_factory, tokenizer):
+    return toys.save(tmp_path_factory.mktemp("analyzer"), toys.encoder(tokenizer, **LABEL_OPTIONS), tokenizer)
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    return toys.write_corpus(tmp_path / "stories.csv", 120)
+
+
+@pytest.fixture
+def recipe(tmp_path, toy_writer, toy_analyzer):
+    def write(**changes):
+        fields = {"task": "writer", "base": toy_writer, "analyzer": toy_analyzer, "lora_rank": 4, "batch_tokens": 600}
+        fields |= {"learning_rate": 0.01, "validations": 2, "checkpoint_every": 3}
+        path = tmp_path / "recipe.yaml"
+        path.write_text(yaml.safe_dump(fields | changes))
+        return str(path)
+
+    return write

@@ -1,0 +1,95 @@
+"""The bundled models, on their real backbones."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import transformers
+
+from hf_storygen import InputError, RequestError, model_path, pipeline, story_decoder
+from hf_storygen.evaluation.metrics import keywords_held, storylines_followed
+
+STORYLINE = ["john", "angry", "meeting", "park", "wolf"]
+BODY = [
+    "Mina entered a baking contest.",
+    "She practiced all month.",
+    "She brought her best pie.",
+    "The judges tried it.",
+]
+
+
+@pytest.fixture(scope="module")
+def write():
+    return pipeline("story-generation")
+
+
+@pytest.fixture(scope="module")
+def analyze():
+    return pipeline("story-analysis")
+
+
+def test_the_first_example(write, analyze):
+    story = write(storyline=STORYLINE, ending="sad", seed=0)
+    assert storylines_followed([story["sentences"]], [STORYLINE]) == 1
+    assert "John" in story["sentences"][0] and all(sentence[0].isupper() for sentence in story["sentences"])
+    assert story["text"] == " ".join(story["sentences"])
+    assert story["ending_met"] and analyze(story["text"])["valence"] == "sadEnding"
+
+
+def test_the_default_writer_uses_keywords_unforced(write):
+    stories = write(storyline=STORYLINE, guarantee=False, n=8, seed=0)
+    assert keywords_held([story["sentences"] for story in stories], [STORYLINE] * 8) > 0.7
+
+
+def test_a_batch_keeps_its_order_and_takes_shared_controls(write, analyze):
+    happy, sad = write([{"ending": "happy"}, {"ending": "sad"}], begin=" ".join(BODY), seed=0)
+    assert happy["sentences"][:4] == sad["sentences"][:4] == BODY
+    assert [each["valence"] for each in analyze([happy, sad])] == ["happyEnding", "sadEnding"]
+    with pytest.raises(RequestError, match="Request 2: Unknown ending"):
+        write([{}, {"ending": "odd"}])
+
+
+def test_an_ending_that_is_not_met_is_never_silent(write, monkeypatch, caplog):
+    with pytest.raises(RequestError, match="does not read as a sad ending"):
+        write(sentences=[*BODY[:3], None, "She won first prize!"], ending="sad")
+    monkeypatch.setattr(write, "judge", lambda stories, endings: [0.1] * len(stories))
+    assert write(sentences=BODY, ending="sad", candidates=1)["ending_met"] is False
+    assert "No clearly sad ending" in caplog.text
+
+
+def test_analysis(analyze):
+    result = analyze("Mr. Oak saved 3.50 a week. A thief stole all of it.")
+    assert result["sentences"] == ["Mr. Oak saved 3.50 a week.", "A thief stole all of it."]
+    assert len(result["storyline"]) == 2 and result["valence"] == "sadEnding"
+    assert sum(result["scores"].values()) == pytest.approx(1)
+    assert analyze("It rained all day. " * 300 + "Then Ann won the lottery!")["valence"] == "happyEnding"
+    with pytest.raises(InputError, match="empty"):
+        analyze(" ")
+
+
+def test_transformers_builds_the_same_pipelines(write, analyze):
+    theirs = transformers.pipeline("story-generation", model=str(model_path("story-135m")))
+    assert theirs(storyline=STORYLINE, seed=3) == write(storyline=STORYLINE, seed=3)
+    assert transformers.pipeline("story-analysis")([BODY]) == analyze([BODY])
+
+
+@pytest.mark.parametrize("name", ["openai-community/gpt2", "HuggingFaceTB/SmolLM2-135M-Instruct"])
+def test_other_peoples_models(name):
+    storyline = ["Zoë", "ice cream", "3.50"]
+    model, tokenizer = (
+        transformers.AutoModelForCausalLM.from_pretrained(name),
+        transformers.AutoTokenizer.from_pretrained(name),
+    )
+    options = {"storyline": storyline, "sentences": 3, "seed": 0, "max_new_tokens": 150}
+    output = model.generate(custom_generate=story_decoder(tokenizer), return_dict_in_generate=True, **options)
+    story = pipeline("story-generation", model, tokenizer=tokenizer)(ending="happy", **options)
+    assert storylines_followed([*output.sentences, story["sentences"]], [storyline] * 2) == 1
+
+
+def test_threads_get_the_results_of_their_seeds(toy_writer):
+    write = pipeline("story-generation", toy_writer, max_sentence_tokens=10)
+
+    def story(seed):
+        return write(storyline=["kite", "drum"], seed=seed)
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(story, range(4))) == list(map(story, range(4)))
