@@ -93,3 +93,11 @@ def test_threads_get_the_results_of_their_seeds(toy_writer):
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(story, range(4))) == list(map(story, range(4)))
+
+
+def test_a_fault_that_shows_only_in_the_writing_spoils_no_other_request(toy_writer):
+    write = pipeline("story-generation", toy_writer, max_sentence_tokens=10)
+    requests = [{"storyline": ["kite"]}, {"sentences": ["All fixed."] * 5}, {"storyline": ["drum"]}]
+    first, fault, last = write.stream(requests, n=2, seed=0)
+    assert "no room for 2 different" in str(fault)
+    assert [first, last] == write([requests[0], {}, requests[2]], n=2, seed=0)[::2]

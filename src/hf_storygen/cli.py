@@ -1,5 +1,6 @@
 """The `storygen` command. Heavy imports wait inside the commands, so that help and typos are answered at once."""
 
+import io
 import json
 import logging
 import sys
@@ -162,6 +163,8 @@ def _complain(error: object) -> None:
 def main() -> None:
     from .models.story.request import RequestError
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a keyword may be in any script, whatever the locale
     logger = logging.getLogger(__package__)
     logger.addHandler(logging.StreamHandler())
     logger.setLevel(logging.INFO)

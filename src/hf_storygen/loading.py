@@ -62,12 +62,14 @@ def _explained(name: str, what: str) -> Iterator[None]:
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """An adapter brings its own head, so transformers' report of a new head on the backbone would mislead."""
+    """No bar for a quick load, and no report of a new head on a backbone, since its adapter brings that head."""
     verbosity = transformers_logging.get_verbosity()
     transformers_logging.set_verbosity_error()
+    hook = transformers_logging.set_tqdm_hook(lambda bar, args, options: bar(*args, **options | {"delay": 5}))
     try:
         yield
     finally:
+        transformers_logging.set_tqdm_hook(hook)
         transformers_logging.set_verbosity(verbosity)
 
 

@@ -62,7 +62,7 @@ class StoryGenerationPipeline(Pipeline):
                 if not is_batch:
                     raise
                 raise RequestError(f"Request {number}: {error}") from None
-        groups = [self.postprocess(group) for group in self._forward(checked, decoder, forward)]
+        groups = [self.postprocess(group) for group in self._forward(dict(enumerate(checked)), decoder, forward)]
         results = groups if "n" in forward else [story for (story,) in groups]
         return results if is_batch else results[0]
 
@@ -70,19 +70,27 @@ class StoryGenerationPipeline(Pipeline):
         """Each request's stories in order, batch by batch. A bad request gives its error and spoils no other."""
         controls, forward = self._options(options)
         decoder = self._decoder(forward)
-        written = 0
-        for chunk in _chunks(requests, max(decoder.settings.batch_size // forward.get("n", 1), 1)):
-            checked: list[Request | ValueError] = []
-            for fields in chunk:
+        size = max(decoder.settings.batch_size // forward.get("n", 1), 1)
+
+        def written(chunk: list[tuple[int, Any]]) -> Iterator[list[dict[str, Any]] | ValueError]:
+            results: dict[int, Any] = {}
+            for place, fields in chunk:
                 try:
                     is_error = isinstance(fields, ValueError)
-                    checked.append(fields if is_error else self.preprocess(fields, decoder, **controls))
+                    results[place] = fields if is_error else self.preprocess(fields, decoder, **controls)
                 except RequestError as error:
-                    checked.append(error)
-            good = [each for each in checked if isinstance(each, Request)]
-            groups = iter(self._forward(good, decoder, forward, written))
-            written += len(good)
-            yield from (self.postprocess(next(groups)) if isinstance(each, Request) else each for each in checked)
+                    results[place] = error
+            good = {place: each for place, each in results.items() if isinstance(each, Request)}
+            try:
+                results.update(zip(good, map(self.postprocess, self._forward(good, decoder, forward)), strict=True))
+            except RequestError as error:  # some faults show only in the writing, so find whose it is
+                for place, fields in chunk:
+                    if place in good:
+                        results[place] = error if len(good) == 1 else next(written([(place, fields)]))
+            return iter(results.values())
+
+        for chunk in _chunks(enumerate(requests), size):
+            yield from written(chunk)
 
     def _options(self, options: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
         controls, forward, _ = self._sanitize_parameters(**options)
@@ -109,9 +117,9 @@ class StoryGenerationPipeline(Pipeline):
         return request
 
     def _forward(
-        self, requests: list[Request], decoder: StoryDecoder, forward: dict[str, Any], first: int = 0
+        self, requests: dict[int, Request], decoder: StoryDecoder, forward: dict[str, Any]
     ) -> list[list[Draft]]:
-        return decoder.write(requests, forward.get("n", 1), forward.get("seed"), first)
+        return decoder.write(list(requests.values()), forward.get("n", 1), forward.get("seed"), places=list(requests))
 
     def postprocess(self, drafts: list[Draft]) -> list[dict[str, Any]]:
         stories = []

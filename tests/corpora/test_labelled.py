@@ -34,11 +34,18 @@ def test_features_are_typed_and_the_saved_set_reads_back(corpus, toy_analyzer, t
     row = dataset["train"][0]
     assert row["title"] == row["sentences"][0][:-1]
     assert all(word in sentence.lower() for word, sentence in zip(row["storyline"], row["sentences"], strict=True))
-    assert row["valence_scores"][row["valence"]] == max(row["valence_scores"])
+    names = dataset["train"].features["valence"].names
+    assert all(toys.ENDINGS[names[each["valence"]]] == each["sentences"][-1] for each in dataset["train"])
     again = split_stories(read_stories(tmp_path / "built"))
     assert [story.sentences for story in again["test"]] == list(dataset["test"]["sentences"])
     with pytest.raises(InputError, match="not empty"):
         build_dataset(corpus, analyzer=toy_analyzer, output=tmp_path / "built")
+
+
+def test_unlabelled_stories_get_the_analyzers_label(tmp_path, toy_analyzer):
+    (tmp_path / "plain.txt").write_text("\n".join(" ".join(story.sentences) for story in STORIES))
+    rows = build_dataset(tmp_path / "plain.txt", analyzer=toy_analyzer)["train"]
+    assert all(row["valence_scores"][row["valence"]] == max(row["valence_scores"]) for row in rows)
 
 
 def test_a_stopped_build_resumes(corpus, toy_analyzer, monkeypatch):

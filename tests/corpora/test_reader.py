@@ -106,6 +106,8 @@ def test_hub_data_set(monkeypatch):
     ("name", "content", "message"),
     [
         ("a.csv", "id,tale\n1,Once.", "'tale'.*--text-column"),
+        ("a.csv", "kind,tale\nstory,Once.\nstory,Twice.", "'kind', 'tale'"),
+        ("a.csv", "sentence1,sentence3\nOne.,Three.", "sentence2 is missing"),
         ("a.csv", "text,story\nOne.,Two.", "both 'text' and 'story'"),
         ("a.csv", "text,text\nOne.,Two.", "same name"),
         ("a.csv", "id,text\n1,Fine.\n2,Well, not this.", "line 3: 3 cells"),

@@ -74,10 +74,19 @@ def label_splits(
                 columns = {name: [getattr(story, name) for story in shard] for name in _FEATURES}
                 parts = [Dataset.from_dict(columns, Features(_FEATURES))]
                 parts += [_cached_labels(analyzer, columns["sentences"], cache) for analyzer in analyzers]
-                shards.append(concatenate_datasets(parts, axis=1))
+                shards.append(_with_given_valences(concatenate_datasets(parts, axis=1), shard))
                 progress.update(len(shard))
             labelled[split] = concatenate_datasets(shards)
     return labelled
+
+
+def _with_given_valences(rows: Dataset, stories: list[Story]) -> Dataset:
+    """A label that came with a story outranks the analyzer's."""
+    if not any(story.valence for story in stories):
+        return rows
+    columns = rows.to_dict()
+    columns["valence"] = [story.valence or found for story, found in zip(stories, columns["valence"], strict=True)]
+    return Dataset.from_dict(columns, rows.features)
 
 
 def _cached_labels(analyzer: Analyzer, stories: list[list[str]], cache: Path) -> Dataset:

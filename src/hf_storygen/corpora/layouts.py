@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 
 from ..errors import InputError
@@ -42,6 +43,8 @@ def _filled(cells: Iterable[Any]) -> list[str]:
 
 def _numbered(columns: Mapping[str, str], prefix: str) -> list[str]:
     numbers = {int(found[1]): name for key, name in columns.items() if (found := re.fullmatch(prefix + r"(\d+)", key))}
+    if missing := next((number for number in range(1, len(numbers)) if number not in numbers), None):
+        raise InputError(f"the column {prefix}{missing} is missing. Add it, or number the others without a gap")
     return [numbers[number] for number in sorted(numbers)]
 
 
@@ -80,6 +83,16 @@ def find_layout(header: Iterable[str], text_column: str | None = None) -> Layout
         return Story(sentences, (_cell(row[title]) or None) if title else None, label)
 
     return read
+
+
+@lru_cache(maxsize=64)
+def require_layout(header: tuple[str, ...], text_column: str | None) -> Layout:
+    layout = find_layout(header, text_column)
+    if layout is None:
+        wanted = f"no column is called {text_column!r}" if text_column else "no column is known to hold stories"
+        names = ", ".join(repr(name[:30]) for name in header[:12])
+        raise InputError(f"{wanted}. The header has {names}. Name the story's column with --text-column")
+    return layout
 
 
 def _cloze_layout(body: list[str], endings: list[str], answer: str | None) -> Layout:

@@ -1,28 +1,21 @@
 """One reader for story files and Hub data sets."""
 
-import csv
-import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import lru_cache
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
 from .files import read_json, read_text
-from .layouts import Layout, find_layout, read_line, sentences_of
+from .layouts import read_line, require_layout, sentences_of
 from .sentences import split_sentences
 from .story import Story
+from .tables import read_table
 
 Records = Iterator[tuple[str, Any]]  # a place such as "line 3", and the row, list, text or story found there
 
-_SPLIT_OF_WORD = {"val": "validation", "valid": "validation", "validation": "validation", "dev": "validation"} | {
-    "test": "test",
-    "eval": "test",
-}
-_LINES_ABOVE_HEADER = 20
+_SPLIT_OF_WORD = dict.fromkeys(["val", "valid", "validation", "dev"], "validation") | {"test": "test", "eval": "test"}
 
 
 def read_stories(source: str | Path, text_column: str | None = None) -> Iterator[Story]:
@@ -54,7 +47,7 @@ def _to_story(record: Any, text_column: str | None) -> Story | None:
     if isinstance(record, dict):
         if all(value is None or not str(value).strip() for value in record.values()):
             return None
-        story = _layout(tuple(record), text_column)(record)
+        story = require_layout(tuple(record), text_column)(record)
     elif isinstance(record, Story):
         story = record
     elif isinstance(record, str | list):
@@ -64,16 +57,6 @@ def _to_story(record: Any, text_column: str | None) -> Story | None:
     if not story.sentences:
         raise InputError("the story is empty. Fill it in or delete the row")
     return story
-
-
-@lru_cache(maxsize=64)
-def _layout(header: tuple[str, ...], text_column: str | None) -> Layout:
-    layout = find_layout(header, text_column)
-    if layout is None:
-        wanted = f"no column is called {text_column!r}" if text_column else "no column is known to hold stories"
-        names = ", ".join(repr(name[:30]) for name in header[:12])
-        raise InputError(f"{wanted}. The header has {names}. Name the story's column with --text-column")
-    return layout
 
 
 def _parts(source: str | Path, text_column: str | None) -> Iterable[tuple[str, Records]]:
@@ -86,7 +69,7 @@ def _parts(source: str | Path, text_column: str | None) -> Iterable[tuple[str, R
     if not path.exists():
         raise InputError(f"No such file: {source}. Give a story file, or a Hub data set as owner/name.")
     if suffix in (".csv", ".tsv"):
-        return [(path.name, _table_records(path, text_column))]
+        return [(path.name, read_table(path, text_column))]
     if suffix == ".parquet":
         return [(path.name, _parquet_records(path))]
     if suffix in (".txt", ""):
@@ -94,52 +77,6 @@ def _parts(source: str | Path, text_column: str | None) -> Iterable[tuple[str, R
     if not known:
         raise InputError(f"{source}: cannot read {suffix} files. Save it as .csv, .tsv, .jsonl, .parquet or .txt.")
     return [(path.name, read_json(path))]
-
-
-def _table_records(path: Path, text_column: str | None) -> Records:
-    text = read_text(path)
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    delimiter, rows_above = _find_header(path, text, text_column)
-    # Tab-separated files often leave quotes bare, so that a sentence may begin with one.
-    bare_quotes = delimiter == "\t" and re.search(r'(?:^|\t)"(?:[^"\t\n]|"")*+"[^\t\n]', text, re.MULTILINE)
-    quoting: Any = csv.QUOTE_NONE if bare_quotes else csv.QUOTE_MINIMAL
-    rows = csv.reader(io.StringIO(text), delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True)
-    try:
-        header = next(islice(rows, rows_above, None), [])
-        width = max((index for index, name in enumerate(header, 1) if name.strip()), default=0)
-        for row in rows:
-            if any(cell.strip() for cell in row[width:]):
-                raise csv.Error(f"{len(row)} cells under a header of {width}")
-            if row != header:  # joined files repeat it
-                yield f"line {rows.line_num}", dict(zip(header[:width], row + [""] * width, strict=False))
-    except csv.Error as error:
-        remedy = f"Put text that holds {delimiter!r} in double quotes, and double any quote inside it"
-        raise InputError(f"{path}, line {rows.line_num}: {error}. {remedy}.") from error
-
-
-def _find_header(path: Path, text: str, text_column: str | None) -> tuple[str, int]:
-    """The delimiter, and the number of rows above the first one that names a layout."""
-    top = text[:100_000]
-    delimiters = "\t,;|" if ".tsv" in path.name.lower() else ",;\t|"
-    tables = {
-        mark: list(islice(csv.reader(io.StringIO(top), delimiter=mark), _LINES_ABOVE_HEADER)) for mark in delimiters
-    }
-    try:
-        headers = [
-            (-len(row), index, delimiters.index(mark))
-            for mark, rows in tables.items()
-            for index, row in enumerate(rows)
-            if find_layout(row, text_column)
-        ]
-        if not headers:
-            first_rows = (next((row for row in rows if any(row)), []) for rows in tables.values())
-            if widest := max(first_rows, key=len):
-                _layout(tuple(widest), text_column)
-            return ",", 0
-    except InputError as error:
-        raise InputError(f"{path}: {error}.") from error
-    _, index, mark = min(headers)
-    return delimiters[mark], index
 
 
 def _text_records(path: Path) -> Records:

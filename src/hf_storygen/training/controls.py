@@ -46,7 +46,7 @@ def _keyword(sentence: str, rake_word: str, rng: random.Random) -> str | None:
 def _ending(story: Mapping[str, Any], rng: random.Random) -> str | None:
     """Kept mostly where the outcome is clear and shown, so that "sad" does not come to mean "He was sad."."""
     valence = VALENCES[story["valence"]]
-    keep = 0.85 * max(story["valence_scores"]) ** (2 if valence == "cannotTell" else 8)
+    keep = 0.85 * story["valence_scores"][story["valence"]] ** (2 if valence == "cannotTell" else 8)
     if names_a_feeling(story["sentences"][-1]):
         keep *= 0.35
     return ENDING_OF_VALENCE[valence] if rng.random() < keep else None

@@ -1,5 +1,6 @@
 """What a model adds to the training loop: its examples, its batches, its loss and how it is saved."""
 
+import logging
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ import torch
 
 from ..corpora.story import Story
 from .recipe import Recipe
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +41,10 @@ def capped(splits: dict[str, list[Story]], recipe: Recipe) -> dict[str, list[Sto
     """The stories that a run sees. Beyond the recipe's limits they are drawn at random, and test ones never."""
     limits = {"train": recipe.max_training_stories, "validation": recipe.max_validation_stories}
     rng = random.Random(recipe.seed)
-    return {
+    used = {
         split: rng.sample(splits[split], limit) if limit and len(splits[split]) > limit else splits[split]
         for split, limit in limits.items()
     }
+    sizes = len(used["train"]), len(used["validation"]), sum(map(len, splits.values()))
+    logger.info("Training on %d and validating on %d of %d stories.", *sizes)
+    return used

@@ -60,7 +60,8 @@ class WriterTask:
             if len(" ".join(story.sentences).encode()) >= max_tokens:  # a token is at least a byte
                 totals = accumulate(len(self.prompt.sentence(sentence)) for sentence in story.sentences[:max_tokens])
                 count = sum(total <= max_tokens for total in totals)
-            kept.append(replace(story, sentences=story.sentences[:count]))
+            is_whole = count == len(story.sentences)
+            kept.append(story if is_whole else replace(story, sentences=story.sentences[:count], valence=None))
         if shortened := sum(len(new.sentences) < len(old.sentences) for new, old in zip(kept, stories, strict=True)):
             logger.warning("Cut %d of %d stories at a sentence end, to %d tokens.", shortened, len(stories), max_tokens)
         if endless := next((old for new, old in zip(kept, stories, strict=True) if not new.sentences), None):

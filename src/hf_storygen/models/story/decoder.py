@@ -79,21 +79,22 @@ class StoryDecoder:
         return min([self.settings.max_sentence_tokens, *((room - forced) // max(len(free), 1) for room in rooms)])
 
     def write(
-        self, requests: Sequence[Request], n: int = 1, seed: int | None = None, first: int = 0
+        self, requests: Sequence[Request], n: int = 1, seed: int | None = None, places: Sequence[int] | None = None
     ) -> list[list[Draft]]:
         """`n` different stories for each request. Each draws from a generator of its own, seeded by `seed` and its
-        place, counted from `first`."""
+        place, which is its index unless `places` says otherwise."""
         check_number("n", n, 1, MAX_STORIES)
         if n > 1 and self.settings.temperature == 0:
             raise RequestError("Greedy decoding gives one story only. Raise the temperature, or leave out `n`.")
+        places = places or range(len(requests))
         if self.settings.temperature == 0:
-            seed = first = 0
+            seed, places = 0, [0] * len(requests)
         elif seed is None:
             seed = random.SystemRandom().getrandbits(63)
         check_number("seed", seed, -(2**63), 2**64)
         groups = [
             [Draft(request, random.Random(f"{seed}/{place}/{copy}"), budget) for copy in range(n)]
-            for place, (request, budget) in enumerate(zip(requests, map(self.check, requests), strict=True), first)
+            for place, request, budget in zip(places, requests, map(self.check, requests), strict=True)
         ]
         for _ in range(_DUPLICATE_ROUNDS):
             self._finish([draft for group in groups for draft in group])

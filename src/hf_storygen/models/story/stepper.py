@@ -28,8 +28,6 @@ class _CachedBatch:
         self.model = model
         backbone = model.get_base_model() if hasattr(model, "get_base_model") else model
         self._accepted = set(inspect.signature(backbone.forward).parameters)
-        # A recurrent layer's cached path takes one token; given several, Mamba's starts from an empty state.
-        self.one_at_a_time = getattr(backbone, "_is_stateful", False)
         self._cache: Any = None
         self._mask = torch.empty(0)
 
@@ -49,6 +47,11 @@ class _CachedBatch:
         output = self.model(**inputs)
         self._cache = output.cache
         return output.logits[:, -1]
+
+    @property
+    def is_recurrent(self) -> bool:
+        """Such a cache takes one token at a time: given several, Mamba's gives other logits than it should."""
+        return any(hasattr(layer, "recurrent_states") for layer in getattr(self._cache, "layers", ()))
 
     def keep(self, rows: list[int]) -> None:
         """Go on with these rows, which may repeat."""
@@ -81,7 +84,7 @@ def run_scripts(model: Any, scripts: Sequence[Script[Result]], top_k: int) -> li
             return [results[number] for number in range(len(scripts))]
         batch.keep(list(rows.values()))
         rows = {number: row for row, number in enumerate(rows)}
-        width = 1 if batch.one_at_a_time else min(len(unread[number]) for number in rows)
+        width = 1 if batch.is_recurrent else min(len(unread[number]) for number in rows)
         logits = batch.read([unread[number][:width] for number in rows])
         for number in rows:
             del unread[number][:width]
