@@ -35,12 +35,12 @@ def test_a_chat_model_is_asked_through_its_template():
     ids = Prompt(tokenizer).opening(make_request(["kite", "<|assistant|>"], "sad", "<|endoftext|>"))
     markers = [token for token in tokenizer.convert_ids_to_tokens(ids) if token.startswith("<|")]
     assert markers == ["<|user|>", "<|endoftext|>", "<|assistant|>"]
-    assert "kite, <|assistant|>" in tokenizer.decode(ids)
+    assert '"kite", then "<|assistant|>"' in tokenizer.decode(ids)
 
 
 def test_only_what_the_model_writes_is_scored(tokenizer):
     story = ["Ann woke.", "It rained.", "Ants came."]
     request = make_request(["ann", None, "ants"], "sad", "Picnic", [None, story[1], None])
-    ids, written = CuedPrompt(tokenizer).whole_story(request, story)
+    ids, written, _ = CuedPrompt(tokenizer).whole_story(request, story)
     assert ids[:-1] == CuedPrompt(tokenizer).up_to(request, story)
     assert tokenizer.decode(list(compress(ids, written))) == " Ann woke.\n Ants came.\n"

@@ -1,5 +1,7 @@
 import json
+import os
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -15,7 +17,8 @@ from safetensors.torch import load_file
 from hf_storygen import InputError, load_writer, pipeline, read_stories, train
 from hf_storygen.evaluation.metrics import storylines_followed
 from hf_storygen.models.story.prompts import prompt_for
-from hf_storygen.training import run_folder
+from hf_storygen.models.story.request import make_request
+from hf_storygen.training import run_folder, writer
 from hf_storygen.training.lora import load_with_adapter
 from hf_storygen.training.recipe import load_recipe
 from hf_storygen.training.writer import WriterTask
@@ -141,3 +144,28 @@ def test_a_newer_format_is_refused(tmp_path):
     (tmp_path / "storygen_config.json").write_text(json.dumps({"format_version": 99}))
     with pytest.raises(InputError, match="newer hf_storygen"):
         load_writer(tmp_path)
+
+
+def test_two_processes_train_like_one(recipe, corpus, tmp_path):
+    launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        launch.append(f"--master-port={free.getsockname()[1]}")
+    command = ["-m", "hf_storygen", "train", recipe(), "--data", corpus, "--output", tmp_path / "two"]
+    subprocess.run(
+        [*launch, *command], check=True, timeout=300, env=os.environ | {"GLOO_SOCKET_IFNAME": socket.if_indextoname(1)}
+    )
+    two = json.loads((tmp_path / "two/storygen_config.json").read_text())["validation"]
+    assert two == pytest.approx(train(recipe(), corpus, tmp_path / "one")["best"], rel=0.02)
+
+
+def test_a_keyword_is_due_from_the_start_of_its_sentence(recipe, corpus, monkeypatch):
+    task = WriterTask(load_recipe(recipe()), read_stories(corpus), CPU)
+    monkeypatch.setattr(writer, "random_request", lambda *_: make_request(["ada", "old kite"], sentences=2))
+    example = task._example({"sentences": ["Ada walked.", "Ben wanted an old kite there."]}, None)
+    decode = task.prompt.speller.decode
+    assert decode([token for token in example.due if token >= 0]).startswith(" Ada old old old")
+    assert (
+        decode([due for due, token in zip(example.due, example.input_ids, strict=True) if due == token])
+        == " Ada old kite"
+    )

@@ -43,7 +43,7 @@ def _filled(cells: Iterable[Any]) -> list[str]:
 
 def _numbered(columns: Mapping[str, str], prefix: str) -> list[str]:
     numbers = {int(found[1]): name for key, name in columns.items() if (found := re.fullmatch(prefix + r"(\d+)", key))}
-    if missing := next((number for number in range(1, len(numbers)) if number not in numbers), None):
+    if missing := next((number for number in range(1, max(numbers, default=0)) if number not in numbers), None):
         raise InputError(f"the column {prefix}{missing} is missing. Add it, or number the others without a gap")
     return [numbers[number] for number in sorted(numbers)]
 

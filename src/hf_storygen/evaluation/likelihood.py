@@ -11,7 +11,7 @@ import torch
 from ..models.story.batching import batches_by_length, pad
 from ..models.story.prompts import Prompt, prompt_for
 from ..models.story.request import Request
-from ..models.story.scoring import token_losses
+from ..models.story.scoring import log_probs_at
 
 _BATCH_TOKENS = 1024
 
@@ -25,9 +25,9 @@ def _log_likelihoods(model: Any, rows: Sequence[Scored]) -> list[float]:
     for batch in batches_by_length([len(ids) for ids, _ in rows], _BATCH_TOKENS):
         ids = pad([rows[index][0] for index in batch], 0, model.device)["input_ids"]
         counted = pad([rows[index][1] for index in batch], 0, model.device)["input_ids"].bool()
-        losses = token_losses(model, ids, counted).split(counted[:, 1:].sum(1).tolist())
-        for index, loss in zip(batch, losses, strict=True):
-            totals[index] = -float(loss.sum())
+        log_probs = log_probs_at(model, ids, counted).gather(1, ids[:, 1:][counted[:, 1:]][:, None])
+        for index, row in zip(batch, log_probs.split(counted[:, 1:].sum(1).tolist()), strict=True):
+            totals[index] = float(row.sum())
     return totals
 
 
@@ -51,7 +51,8 @@ def writer_perplexity(
     model: Any, tokenizer: Any, requests: Sequence[Request], stories: Sequence[Sequence[str]]
 ) -> float:
     """Of the stories as answers to the requests, with the controls' own tokens left out."""
-    return _perplexity(model, list(map(prompt_for(model, tokenizer).whole_story, requests, stories)))
+    rows = map(prompt_for(model, tokenizer).whole_story, requests, stories)
+    return _perplexity(model, [(ids, written) for ids, written, _ in rows])
 
 
 def endings_that_fit(model: Any, tokenizer: Any, stories: Sequence[Sequence[str]]) -> float:

@@ -4,7 +4,7 @@ import logging
 import math
 import random
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -19,33 +19,28 @@ from ..corpora.story import Story
 from ..errors import InputError
 from ..models.story.batching import pad
 from ..models.story.prompts import CUED_FORMAT, CuedPrompt
-from ..models.story.scoring import token_losses
+from ..models.story.words import as_whole_word
 from .controls import random_request
 from .lora import load_with_adapter, save_adapter
 from .recipe import Recipe
+from .story_loss import IGNORED, StoryLoss
 from .task import Example, capped
 
 logger = logging.getLogger(__name__)
 
-_IGNORED = -100
 
-
-class _StoryLoss(torch.nn.Module):
-    def __init__(self, language_model: Any) -> None:
-        super().__init__()
-        self.language_model = language_model
-
-    def forward(self, input_ids: torch.Tensor, labels: torch.Tensor) -> dict[str, torch.Tensor]:
-        losses = token_losses(self.language_model, input_ids, labels != _IGNORED)
-        return {"loss": losses.sum(), "count": losses.new_tensor(len(losses))}
+@dataclass(frozen=True, slots=True)
+class StoryExample(Example):
+    due: list[int]  # see `StoryLoss`
 
 
 class WriterTask:
     def __init__(self, recipe: Recipe, stories: Iterable[Story], device: torch.device) -> None:
         splits = split_stories(stories)
         self.language_model, tokenizer = load_with_adapter(AutoModelForCausalLM, "CAUSAL_LM", recipe, device)
-        self.model: torch.nn.Module = _StoryLoss(self.language_model)
         self.prompt = CuedPrompt(tokenizer)
+        stop_ids = sorted({self.prompt.speller.encode(stop)[-1] for stop in ".!?"})
+        self.model: torch.nn.Module = StoryLoss(self.language_model, stop_ids)
         self.context = getattr(self.language_model.config, "max_position_embeddings", None)
         used = capped(splits, recipe)
         # Cut first, so that the ending's label is that of the last sentence which the model sees.
@@ -75,22 +70,30 @@ class WriterTask:
         return [self._example(story, rng) for story in self.dataset[split].to_list()]
 
     def _example(self, story: Mapping[str, Any], rng: random.Random) -> Example:
-        ids, scored = self.prompt.whole_story(random_request(story, rng), story["sentences"])
+        request = random_request(story, rng)
+        ids, scored, starts = self.prompt.whole_story(request, story["sentences"])
         if self.context and len(ids) > self.context:
             raise InputError(
                 f"A story with its controls takes {len(ids)} tokens, and the model holds {self.context}. "
                 "Lower the recipe's max_story_tokens."
             )
-        return Example(ids, [token if counts else _IGNORED for token, counts in zip(ids, scored, strict=True)])
+        due = [IGNORED] * len(ids)
+        for keyword, sentence, start in zip(request.keywords, story["sentences"], starts, strict=True):
+            if keyword and (found := as_whole_word(keyword).search(sentence)):
+                first, end = (start + len(self.prompt.sentence(sentence[:cut])) for cut in found.span())
+                if first < end <= len(ids):
+                    due[start:end] = [ids[first]] * (first - start) + ids[first:end]
+        return StoryExample(ids, [token if counts else IGNORED for token, counts in zip(ids, scored, strict=True)], due)
 
     def collate(self, examples: Sequence[Example]) -> dict[str, torch.Tensor]:
+        fillers = {"input_ids": 0, "labels": IGNORED, "due": IGNORED}
         return {
-            "input_ids": pad([example.input_ids for example in examples], 0)["input_ids"],
-            "labels": pad([example.labels for example in examples], _IGNORED)["input_ids"],
+            name: pad([getattr(example, name) for example in examples], filler)["input_ids"]
+            for name, filler in fillers.items()
         }
 
     def report(self, means: dict[str, float]) -> dict[str, float]:
-        return {"perplexity": math.exp(means["loss"]), "error": means["loss"]}
+        return {"perplexity": math.exp(means["surprisal"]), "error": means["surprisal"]}
 
     def save(self, folder: Path) -> dict[str, Any]:
         self.language_model.active_peft_config.auto_mapping = {"story_format": CUED_FORMAT}

@@ -8,6 +8,7 @@ from .request import Request
 from .words import as_any_mention, as_whole_word, ngrams, words
 
 MIN_WORDS = 3
+_MAX_USES = 2  # of a word in one sentence, unless it is as short as "the"
 
 _STOP = re.compile(r"""[.!?…]["'”’)\]]*$""")
 _TITLE = re.compile(r"\b(?:Mrs?|Ms|Dr|St|Mt|Prof|Sgt|Capt|Lt|Gen|Rev|vs)\.$")
@@ -30,8 +31,12 @@ def _unclosed(text: str) -> str:
     return brackets + '"' * (text.count('"') % 2)
 
 
+def _is_stop(text: str) -> bool:
+    return bool(_STOP.search(text)) and not _TITLE.search(text)
+
+
 def stop_at_end(text: str) -> Stop:
-    if not _STOP.search(text) or _TITLE.search(text) or _unclosed(text):
+    if not _is_stop(text) or _unclosed(text):
         return Stop.NO
     return Stop.MAYBE if _DOUBTFUL_STOP.search(text) else Stop.YES
 
@@ -49,8 +54,8 @@ def capitalized(text: str) -> str:
 
 
 def spellings(keyword: str) -> list[str]:
-    """Capitals that the user typed are kept. A lower-case keyword may turn out to be a name or an acronym."""
-    forms = [keyword, capitalized(keyword), keyword.title(), keyword.upper()] if keyword.islower() else [keyword]
+    """Capitals that the user typed are kept. A lower-case keyword may turn out to be a name."""
+    forms = [keyword, capitalized(keyword), keyword.title()] if keyword.islower() else [keyword]
     return [form for form in dict.fromkeys(forms) if form.lower() == keyword.lower()]
 
 
@@ -80,6 +85,15 @@ class SentenceRules:
             return False
         if not text.strip() and not _FIRST_PIECE.match(piece):
             return False
+        # Speech holds one sentence, or a slot could run on through many.
+        if (
+            text != self.lead
+            and _is_stop(text)
+            and _unclosed(text)
+            and not _DOUBTFUL_STOP.search(text)
+            and piece[0] not in '"”)'
+        ):
+            return False
         if text == self.lead and text[-1:].isalnum() and piece[0].isalnum():  # the user's last word is whole
             return False
         if (self.has_keyword(text) and not self.has_keyword(longer)) or self.has_avoided(longer):
@@ -92,6 +106,8 @@ class SentenceRules:
         size, now = self._ngram_size, words(longer)
         if not size or now == words(text):
             return False
+        if len(now[-1]) > 3 and now.count(now[-1]) > _MAX_USES:
+            return True
         *before, last = ngrams(self._earlier_words[-size:] + now, size) or [()]
         return last in self._other_ngrams or last in before
 

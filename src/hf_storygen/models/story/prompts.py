@@ -22,16 +22,16 @@ class Prompt:
         self.start = [] if start is None else [start]
 
     def opening(self, request: Request) -> list[int]:
-        keywords = ", ".join(filter(None, request.keywords))
-        wish = "short story"
-        wish += f' called "{request.title}"' if request.title else ""
-        wish += f" with a {request.ending} ending" if request.ending else ""
+        story = "very short story"
+        story += f' called "{request.title}"' if request.title else ""
+        story += f" with a {request.ending} ending" if request.ending else ""
         if not getattr(self.tokenizer, "chat_template", None):
-            wish += f". It tells of: {keywords}" if keywords else ""
-            return self.start + self.speller.encode_start(f"Here is a very {wish}.\n\nThe story:")
-        wish = f"Write a {wish}, in {len(request.fixed)} short sentences."
-        wish += f" Use these words in this order, one in each sentence: {keywords}." if keywords else ""
-        return self._chat_turn(wish) + self.speller.encode_start("Story:")
+            # No keywords: shown a list, a base model copies it out.
+            return self.start + self.speller.encode_start(f"Here is a {story}, told in simple words.\n\nThe story:")
+        wish = f"Tell a {story} in simple sentences."
+        if keywords := [f'"{keyword}"' for keyword in request.keywords if keyword]:
+            wish += f" It should mention {', then '.join(keywords)}."
+        return self._chat_turn(wish) + self.speller.encode_start("Here is what happened one day:")
 
     def _chat_turn(self, message: str) -> list[int]:
         """The template's own markers become special tokens, and the user's text never does."""
@@ -55,17 +55,19 @@ class Prompt:
             ids += self.cue(request, index) + self.sentence(text)
         return ids
 
-    def whole_story(self, request: Request, sentences: Sequence[str]) -> tuple[list[int], list[bool]]:
-        """Its tokens, and which of them the model writes: the free sentences, and the mark that ends each."""
+    def whole_story(self, request: Request, sentences: Sequence[str]) -> tuple[list[int], list[bool], list[int]]:
+        """Its tokens; which the model writes (free sentences, and the mark after each); where sentences start."""
         ids = self.opening(request)
         written = [False] * len(ids)
         closing: list[int] = []
+        starts = []
         for index, text in enumerate(sentences):
             cue, sentence, free = self.cue(request, index), self.sentence(text), request.fixed[index] is None
+            starts.append(len(ids) + len(cue))
             ids += cue + sentence
             written += [place < len(closing) for place in range(len(cue))] + [free] * len(sentence)
             closing = self.speller.encode("\n")[:1] if free and self.trained else []
-        return ids + closing, written + [True] * len(closing)
+        return ids + closing, written + [True] * len(closing), starts
 
 
 class CuedPrompt(Prompt):

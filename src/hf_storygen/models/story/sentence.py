@@ -12,7 +12,7 @@ from .speller import Speller
 from .stepper import NextToken, Script
 from .words import words
 
-_EXTRA_TOKEN_COST = 2.0  # a spelling in more tokens than the shortest is seldom the right one
+_EXTRA_TOKEN_COST = 4.0  # a spelling in more tokens than the shortest is seldom the right one
 _WIDEST_SEARCH = 2000  # tokens looked at when none of the likeliest is allowed
 _STOP_PULL = 8.0  # added to a full stop's log-probability over the last third of the token budget
 
@@ -112,10 +112,7 @@ class SentenceWriter:
         for form in self.forms:
             longer = self._with(form)
             if self.rules.has_keyword(longer) and not self.rules.has_avoided(longer):
-                opening = form[0] if len(form) == 1 or self.speller.decode(form[:1]).strip() else None
-                # A bare space says nothing about the word after it, as before a number.
-                log_prob = following.log_probs[form[0]] - (0 if opening is not None else _EXTRA_TOKEN_COST)
-                choices.append((float(log_prob) - _EXTRA_TOKEN_COST * (len(form) - shortest), form))
+                choices.append((float(following.log_probs[form[0]]) - _EXTRA_TOKEN_COST * (len(form) - shortest), form))
         return choices
 
     def _choose(self, following: NextToken) -> list[int] | None:
