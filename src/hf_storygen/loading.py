@@ -103,7 +103,7 @@ def load_model(
         with _explained(source, "the adapter"):
             model = PeftModel.from_pretrained(model, source, is_trainable=trainable, **hub)
         if not trainable:
-            model = model.merge_and_unload()
+            model = model.merge_and_unload().requires_grad_()  # as any loaded model; peft leaves it frozen
     return model, tokenizer
 
 

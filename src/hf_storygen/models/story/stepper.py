@@ -35,7 +35,9 @@ class _CachedBatch:
         """The logits after each row. Only the first call may be ragged, so no row has padding inside it."""
         ids, mask = pad(rows, 0, self.model.device, left=True).values()
         self._mask = mask if self._cache is None else torch.cat([self._mask, mask], dim=1)
-        optional = {"position_ids": (self._mask.cumsum(1) - 1).clamp(min=0), "logits_to_keep": 1}
+        # An index copies the last position out. A slice of it would send a frozen output layer down a far slower path.
+        last = ids.new_tensor([ids.shape[1] - 1])
+        optional = {"position_ids": (self._mask.cumsum(1) - 1).clamp(min=0), "logits_to_keep": last}
         inputs = self.model.prepare_inputs_for_generation(
             ids,
             cache=self._cache,
