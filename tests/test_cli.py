@@ -1,6 +1,8 @@
 import json
 import os
+import select
 import shutil
+import socket
 import subprocess
 import sys
 import threading
@@ -10,7 +12,7 @@ import datasets
 import pytest
 import toys
 
-from hf_storygen import cli, model_path
+from hf_storygen import cli, load_writer, model_path
 
 
 @pytest.fixture
@@ -26,7 +28,9 @@ def storygen(monkeypatch, capsys):
 
 def in_a_new_process(*arguments, **environment):
     command = [sys.executable, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment, check=False)
+    return subprocess.run(
+        command, capture_output=True, text=True, env=os.environ | environment, check=False, timeout=120
+    )
 
 
 def test_help_imports_neither_torch_nor_transformers():
@@ -119,3 +123,17 @@ def test_damaged_weights(storygen, tmp_path):
     (folder / "adapter_model.safetensors").write_bytes(b"cut short")
     status, _, err = storygen("write", "--model", folder)
     assert status == 2 and "Cannot load the adapter" in err
+
+
+def test_a_folder_with_no_tokenizer(storygen, tokenizer, tmp_path):
+    toys.language_model(tokenizer, "gpt2").save_pretrained(tmp_path)
+    status, _, err = storygen("write", "--model", tmp_path)
+    assert status == 2 and "has no tokenizer" in err
+
+
+def test_a_cached_backbone_needs_no_network():
+    load_writer()
+    with socket.create_server(("127.0.0.1", 0)) as silent_hub:
+        endpoint = f"http://127.0.0.1:{silent_hub.getsockname()[1]}"
+        done = in_a_new_process("-m", "hf_storygen", "write", "kite", "--sentences", 1, HF_ENDPOINT=endpoint)
+        assert "kite" in done.stdout.lower() and select.select([silent_hub], [], [], 0)[0] == []

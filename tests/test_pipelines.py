@@ -57,11 +57,14 @@ def test_an_ending_that_is_not_met_is_never_silent(write, monkeypatch, caplog):
 
 
 def test_analysis(analyze):
-    result = analyze("Mr. Oak saved 3.50 a week. A thief stole all of it.")
-    assert result["sentences"] == ["Mr. Oak saved 3.50 a week.", "A thief stole all of it."]
+    result = analyze("Mr. Oak saved 3.50 a week. A thief stole all of his savings.")
+    assert result["sentences"] == ["Mr. Oak saved 3.50 a week.", "A thief stole all of his savings."]
     assert len(result["storyline"]) == 2 and result["valence"] == "sadEnding"
     assert sum(result["scores"].values()) == pytest.approx(1)
-    assert analyze("It rained all day. " * 300 + "Then Ann won the lottery!")["valence"] == "happyEnding"
+    middle = BODY * 20  # a long story loses its start, never its end
+    long = analyze([["A dog ran.", *middle, "She won."], ["A cat ran.", *middle, "She won."], [*middle, "She lost."]])
+    assert long[0]["scores"] == pytest.approx(long[1]["scores"], abs=0.01)
+    assert long[0]["scores"]["happyEnding"] > long[2]["scores"]["happyEnding"] + 0.2
     with pytest.raises(InputError, match="empty"):
         analyze(" ")
 
@@ -69,7 +72,7 @@ def test_analysis(analyze):
 def test_transformers_builds_the_same_pipelines(write, analyze):
     theirs = transformers.pipeline("story-generation", model=str(model_path("story-135m")))
     assert theirs(storyline=STORYLINE, seed=3) == write(storyline=STORYLINE, seed=3)
-    assert transformers.pipeline("story-analysis")([BODY]) == analyze([BODY])
+    assert transformers.pipeline("story-analysis", str(model_path("valence-roberta")))([BODY]) == analyze([BODY])
 
 
 @pytest.mark.parametrize("name", ["openai-community/gpt2", "HuggingFaceTB/SmolLM2-135M-Instruct"])

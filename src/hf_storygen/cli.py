@@ -168,6 +168,9 @@ def main() -> None:
     logger = logging.getLogger(__package__)
     logger.addHandler(logging.StreamHandler())
     logger.setLevel(logging.INFO)
+    logging.getLogger("huggingface_hub.utils._http").setLevel(
+        logging.ERROR
+    )  # each retry; the failure is explained once
     try:
         app(prog_name="storygen")
     except (InputError, RequestError) as error:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from huggingface_hub import try_to_load_from_cache
 from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
 from safetensors import SafetensorError
 from transformers import AutoConfig, AutoTokenizer
@@ -77,6 +78,13 @@ def _hub_options(options: dict[str, Any]) -> dict[str, Any]:
     return {key: options[key] for key in HUB_OPTIONS if key in options}
 
 
+def _is_cached(name: str, revision: str | None, cache_dir: str | None) -> bool:
+    files = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
+    return not Path(name).is_absolute() and all(
+        isinstance(try_to_load_from_cache(name, file, cache_dir, revision), str) for file in files
+    )
+
+
 def load_model(
     auto_class: Any, name: str | Path, *, dtype: torch.dtype | None = None, trainable: bool = False, **options: Any
 ) -> tuple[Any, Any]:
@@ -91,6 +99,10 @@ def load_model(
 
             adapter = PeftConfig.from_pretrained(source, **hub)
             backbone, backbone_hub = adapter.base_model_name_or_path, hub | {"revision": adapter.revision}
+            # An adapter gains nothing from a newer backbone, and asking for one takes minutes with no network.
+            if _is_cached(backbone, adapter.revision, hub.get("cache_dir")):
+                backbone_hub["local_files_only"] = True
+                options["adapter_kwargs"] = {"local_files_only": True}  # transformers' own search for an adapter
     dtype = dtype or fast_dtype(best_device())
     with _explained(backbone, "the backbone" if is_adapter else "the model"), _quiet():
         backbone_hub = backbone_hub | {"trust_remote_code": False}
@@ -98,6 +110,8 @@ def load_model(
         if type(config) not in auto_class._model_mapping:
             raise InputError(f"{name} is a {config.model_type} model, which cannot do this task. Choose another model.")
         tokenizer = AutoTokenizer.from_pretrained(backbone, **backbone_hub)
+        if not tokenizer.encode("story", add_special_tokens=False):  # transformers makes a blank one from no files
+            raise InputError(f"{backbone} has no tokenizer. Save one beside the model.")
         model = auto_class.from_pretrained(backbone, dtype=dtype, use_safetensors=True, **backbone_hub, **options)
     if is_adapter:
         with _explained(source, "the adapter"):

@@ -11,7 +11,7 @@ from transformers.pipelines import PIPELINE_REGISTRY
 
 from .analysis.storyline import storyline
 from .analysis.valence import ValenceAnalyzer
-from .bundled import DEFAULT_ANALYZER, DEFAULT_WRITER, MODELS
+from .bundled import DEFAULT_ANALYZER, DEFAULT_WRITER
 from .corpora.layouts import sentences_of
 from .corpora.story import VALENCES, Story
 from .errors import InputError
@@ -218,7 +218,5 @@ class _Loader:
         return _TASKS[cls.task][1](name, dtype=None if dtype == "auto" else dtype, **hub_options)[0]
 
 
-for _task, (_class, _, _default) in _TASKS.items():
-    PIPELINE_REGISTRY.register_pipeline(
-        _task, _class, type("Loader", (_Loader,), {"task": _task}), {"model": (str(MODELS / _default), None)}, "text"
-    )
+for _task, (_class, _, _) in _TASKS.items():
+    PIPELINE_REGISTRY.register_pipeline(_task, _class, type("Loader", (_Loader,), {"task": _task}), type="text")

@@ -18,7 +18,7 @@ def test_a_cached_batch_equals_each_script_run_afresh(tokenizer, kind):
     model = toys.language_model(tokenizer, kind)
     scripts = [
         [[5, 6, 7], [8], [9, 10, 11], [12, 13]],
-        [[5, 6, 7], [20, 21]],
+        [[5, 6, 7], [], [20, 21]],
         [[30], [31, 32, 33], [34, 35, 36], [37]],
         [[40, 41, 42, 43, 44, 45]],
     ]

@@ -16,6 +16,7 @@ from ..errors import InputError
 from ..hardware import best_device
 from ..loading import load_model, read_settings
 from ..models.story.batching import batches_by_length, pad
+from ..models.story.speller import ENCODING
 
 LABEL_OPTIONS = {"id2label": dict(enumerate(VALENCES)), "label2id": {name: i for i, name in enumerate(VALENCES)}}
 MAX_TOKENS = 256
@@ -27,7 +28,10 @@ def encode_stories(tokenizer: Any, stories: Sequence[Sequence[str]]) -> list[lis
     tokenizer = copy.copy(tokenizer)
     tokenizer.truncation_side = "left"
     bodies, endings = [" ".join(story[:-1]) for story in stories], [story[-1] for story in stories]
-    return tokenizer(bodies, endings, truncation=True, max_length=MAX_TOKENS, split_special_tokens=True)["input_ids"]
+    with ENCODING:
+        return tokenizer(bodies, endings, truncation=True, max_length=MAX_TOKENS, split_special_tokens=True)[
+            "input_ids"
+        ]
 
 
 class ValenceAnalyzer:

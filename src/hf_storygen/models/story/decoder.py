@@ -183,8 +183,7 @@ class StoryDecoder:
         assert sentence is not None  # the pull insists
         unread, fit = sentence.unread, 0.0
         for token in self.prompt.sentence(self._leads_into(draft.request, len(draft.sentences)) or "")[:32]:
-            if unread:
-                fit += float((yield unread).log_probs[token])
+            fit += float((yield unread).log_probs[token])
             unread = [token]
         return [replace(sentence, fluency=sentence.fluency + fit)]
 

@@ -39,7 +39,7 @@ class Prompt:
         turn = self.tokenizer.apply_chat_template(
             [{"role": "user", "content": slot}], tokenize=False, add_generation_prompt=True, enable_thinking=False
         )
-        before, after = (self.tokenizer(part, add_special_tokens=False)["input_ids"] for part in turn.split(slot, 1))
+        before, after = (self.speller.encode_start(part, trusted=True) for part in turn.split(slot, 1))
         return before + self.speller.encode_start(message) + after
 
     def cue(self, request: Request, index: int) -> list[int]:

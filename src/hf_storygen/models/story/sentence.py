@@ -13,6 +13,7 @@ from .stepper import NextToken, Script
 from .words import words
 
 _EXTRA_TOKEN_COST = 4.0  # a spelling in more tokens than the shortest is seldom the right one
+_BEGUN_PULL = 6.0  # or a rare name that is begun comes out misspelled
 _WIDEST_SEARCH = 2000  # tokens looked at when none of the likeliest is allowed
 _STOP_PULL = 8.0  # added to a full stop's log-probability over the last third of the token budget
 
@@ -42,22 +43,20 @@ def spelled_keyword(speller: Speller, keyword: str) -> list[list[int]]:
     return forms
 
 
+@dataclass
 class SentenceWriter:
-    def __init__(
-        self, speller: Speller, rules: SentenceRules, settings: Settings, budget: int, pull: Pull, rng: random.Random
-    ) -> None:
-        self.speller, self.rules, self.settings, self.budget, self.pull, self.rng = (
-            speller,
-            rules,
-            settings,
-            budget,
-            pull,
-            rng,
-        )
-        self.forms = spelled_keyword(speller, rules.keyword) if rules.keyword else []
-        self.full_stop = speller.encode(".")[-1]
+    speller: Speller
+    rules: SentenceRules
+    settings: Settings
+    budget: int  # in tokens
+    pull: Pull
+    rng: random.Random
+
+    def __post_init__(self) -> None:
+        self.forms = spelled_keyword(self.speller, self.rules.keyword) if self.rules.keyword else []
+        self.full_stop = self.speller.encode(".")[-1]
         self.ids: list[int] = []
-        self.text = rules.lead
+        self.text = self.rules.lead
         self.log_prob = 0.0
 
     def write(self, unread: list[int]) -> Script[Sentence | None]:
@@ -87,10 +86,8 @@ class SentenceWriter:
     def _result(self, unread: list[int]) -> Sentence:
         text, fluency = self.rules.finished(self.text), self.log_prob / max(len(self.ids), 1)
         if not self.rules.has_keyword(text):  # there, it would have completed a phrase to avoid
-            text, fluency = (
-                self.rules.finished(f"{self.rules.lead}{', ' * bool(self.rules.lead)}{self.rules.keyword}"),
-                -math.inf,
-            )
+            parts = filter(None, [self.rules.lead, self.rules.keyword])
+            text, fluency = self.rules.finished(", ".join(parts)), -math.inf
         if self.rules.has_avoided(text) or text == ".":
             raise RequestError("The words to avoid leave the model no sentence to write. Avoid fewer words.")
         if stop_at_end(self.text) is Stop.NO:
@@ -104,30 +101,32 @@ class SentenceWriter:
         return self.rules.has_keyword(text) and self.rules.is_enough(text)
 
     def _keyword_choices(self, following: NextToken) -> list[tuple[float, list[int]]]:
-        """The spellings that may come next, each weighed by its first token."""
+        """The spellings that may come next, or the rest of one that is begun, each weighed by its first token."""
         if self.rules.has_keyword(self.text):
             return []
         shortest = min(map(len, self.forms))
         choices = []
         for form in self.forms:
-            longer = self._with(form)
+            begun = max(count for count in range(len(form)) if count == 0 or self.ids[-count:] == form[:count])
+            rest = form[begun:]
+            longer = self._with(rest)
             if self.rules.has_keyword(longer) and not self.rules.has_avoided(longer):
-                choices.append((float(following.log_probs[form[0]]) - _EXTRA_TOKEN_COST * (len(form) - shortest), form))
+                prior = _BEGUN_PULL if begun else -_EXTRA_TOKEN_COST * (len(form) - shortest)
+                choices.append((float(following.log_probs[rest[0]]) + prior, rest))
         return choices
 
     def _choose(self, following: NextToken) -> list[int] | None:
         """The next token, or the whole keyword. None when the sentence ends here, rightly or not."""
         bonus = self.pull.start + self.pull.per_word * len(words(self.text))
         choices = [(weight + bonus, form) for weight, form in self._keyword_choices(following)]
+        keyword_tokens = [form for _, form in choices]
         lateness = 3 * len(self.ids) / self.budget - 2
         if lateness > 0 and self.rules.has_keyword(self.text):
             choices.append((float(following.log_probs[self.full_stop]) + _STOP_PULL * lateness, [self.full_stop]))
         at_stop = stop_at_end(self.text) is not Stop.NO
         for choice in self._draws(following, choices):
-            if choice in self.forms and not at_stop and not self.rules.has_keyword(self.text):
-                longer = self._with(choice)
-                if self.rules.has_keyword(longer) and not self.rules.has_avoided(longer):
-                    return choice
+            if choice in keyword_tokens and not at_stop:
+                return choice
             is_special = choice[0] in self.speller.special_ids or choice[0] >= self.speller.size
             longer = self.text if is_special else self._with(choice)
             if at_stop and not carries_on(longer[len(self.text) :]):

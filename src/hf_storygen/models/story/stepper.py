@@ -78,7 +78,8 @@ def run_scripts(model: Any, scripts: Sequence[Script[Result]], top_k: int) -> li
             likeliest = log_probs.topk(min(top_k, log_probs.shape[-1])).indices.tolist()
             for number, row, best in zip(waiting, log_probs.cpu().numpy(), likeliest, strict=True):
                 try:
-                    unread[number] = list(scripts[number].send(NextToken(row, best)))
+                    while not unread[number]:  # with nothing new to read, the same tokens may follow
+                        unread[number] = list(scripts[number].send(NextToken(row, best)))
                 except StopIteration as finished:
                     results[number] = finished.value
                     del rows[number]
