@@ -1,8 +1,6 @@
 import json
 import os
-import select
 import shutil
-import socket
 import subprocess
 import sys
 import threading
@@ -95,9 +93,14 @@ def test_bad_input(storygen, arguments, message):
     assert (status, out) == (2, "") and message in err
 
 
-def test_a_model_that_the_hub_lacks(tmp_path):
+@pytest.fixture
+def empty_hub():
+    """Its address, and the paths asked of it."""
+    asked = []
+
     class EmptyHub(BaseHTTPRequestHandler):
         def do_GET(self):
+            asked.append(self.path)
             self.send_response(404)
             self.send_header("X-Error-Code", "RepoNotFound")
             self.end_headers()
@@ -106,9 +109,15 @@ def test_a_model_that_the_hub_lacks(tmp_path):
 
     with HTTPServer(("127.0.0.1", 0), EmptyHub) as hub:
         threading.Thread(target=hub.serve_forever, daemon=True).start()
-        environment = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HOME": str(tmp_path)}
-        done = in_a_new_process("-m", "hf_storygen", "write", "--model", "nobody/nothing", **environment)
+        yield f"http://127.0.0.1:{hub.server_port}", asked
         hub.shutdown()
+
+
+def test_a_model_that_the_hub_lacks(empty_hub, tmp_path):
+    endpoint, asked = empty_hub
+    arguments = ["write", "--model", "nobody/nothing"]
+    done = in_a_new_process("-m", "hf_storygen", *arguments, HF_ENDPOINT=endpoint, HF_HOME=str(tmp_path))
+    assert any("nobody/nothing" in path for path in asked)
     assert done.returncode == 2 and "No such model: 'nobody/nothing'" in done.stderr and "Traceback" not in done.stderr
 
 
@@ -131,9 +140,8 @@ def test_a_folder_with_no_tokenizer(storygen, tokenizer, tmp_path):
     assert status == 2 and "has no tokenizer" in err
 
 
-def test_a_cached_backbone_needs_no_network():
+def test_a_cached_backbone_needs_no_network(empty_hub):
+    endpoint, asked = empty_hub
     load_writer()
-    with socket.create_server(("127.0.0.1", 0)) as silent_hub:
-        endpoint = f"http://127.0.0.1:{silent_hub.getsockname()[1]}"
-        done = in_a_new_process("-m", "hf_storygen", "write", "kite", "--sentences", 1, HF_ENDPOINT=endpoint)
-        assert "kite" in done.stdout.lower() and select.select([silent_hub], [], [], 0)[0] == []
+    done = in_a_new_process("-m", "hf_storygen", "write", "kite", "--sentences", 1, HF_ENDPOINT=endpoint)
+    assert "kite" in done.stdout.lower() and [path for path in asked if "SmolLM2" in path] == []

@@ -18,9 +18,11 @@ from hf_storygen import InputError, load_writer, pipeline, read_stories, train
 from hf_storygen.evaluation.metrics import storylines_followed
 from hf_storygen.models.story.prompts import prompt_for
 from hf_storygen.models.story.request import make_request
+from hf_storygen.models.story.speller import Speller
 from hf_storygen.training import run_folder, writer
 from hf_storygen.training.lora import load_with_adapter
 from hf_storygen.training.recipe import load_recipe
+from hf_storygen.training.story_loss import IGNORED, StoryLoss
 from hf_storygen.training.writer import WriterTask
 
 CPU = torch.device("cpu")
@@ -169,3 +171,18 @@ def test_a_keyword_is_due_from_the_start_of_its_sentence(recipe, corpus, monkeyp
         decode([due for due, token in zip(example.due, example.input_ids, strict=True) if due == token])
         == " Ada old kite"
     )
+
+
+def test_stops_and_look_alikes_count_as_losing_a_keyword():
+    model, tokenizer = load_writer("story-135m")
+    loss = StoryLoss(model, Speller(tokenizer))
+    (losing,) = loss.losing_tokens(tokenizer.encode(" turn"))
+    texts = {tokenizer.decode(token) for token in losing}
+    assert {".", " turned", " turns"} <= texts and not {" turn", " in", " the"} & texts
+
+    ids = torch.tensor([tokenizer.encode("At last they chose to turn back.")])
+    labels = ids.index_fill(1, torch.tensor([0]), IGNORED)
+    plain = loss(ids, labels, torch.full_like(ids, IGNORED))
+    keyed = loss(ids, labels, torch.tensor([[IGNORED, *[ids[0, 5]] * 5, IGNORED, IGNORED]]))
+    assert plain["loss"] == plain["surprisal"] == keyed["surprisal"] < keyed["loss"]
+    assert (plain["loss"] / plain["count"]).item() == pytest.approx(model(ids, labels=ids).loss.item(), rel=0.02)

@@ -19,15 +19,16 @@ from ..models.story.batching import batches_by_length, pad
 from ..models.story.speller import ENCODING
 
 LABEL_OPTIONS = {"id2label": dict(enumerate(VALENCES)), "label2id": {name: i for i, name in enumerate(VALENCES)}}
-MAX_TOKENS = 256
+# Trained on five short sentences, the classifier misreads much longer input, so it sees only a story's end.
+MAX_SENTENCES, MAX_TOKENS = 5, 128
 _BATCH_TOKENS = 2048
 
 
 def encode_stories(tokenizer: Any, stories: Sequence[Sequence[str]]) -> list[list[int]]:
-    """Each story as the pair (body, ending). A long story loses its start, since the end decides the label."""
+    """Each story as the pair (body, ending)."""
     tokenizer = copy.copy(tokenizer)
     tokenizer.truncation_side = "left"
-    bodies, endings = [" ".join(story[:-1]) for story in stories], [story[-1] for story in stories]
+    bodies, endings = [" ".join(story[-MAX_SENTENCES:-1]) for story in stories], [story[-1] for story in stories]
     with ENCODING:
         return tokenizer(bodies, endings, truncation=True, max_length=MAX_TOKENS, split_special_tokens=True)[
             "input_ids"

@@ -39,8 +39,7 @@ class WriterTask:
         splits = split_stories(stories)
         self.language_model, tokenizer = load_with_adapter(AutoModelForCausalLM, "CAUSAL_LM", recipe, device)
         self.prompt = CuedPrompt(tokenizer)
-        stop_ids = sorted({self.prompt.speller.encode(stop)[-1] for stop in ".!?"})
-        self.model: torch.nn.Module = StoryLoss(self.language_model, stop_ids)
+        self.model: torch.nn.Module = StoryLoss(self.language_model, self.prompt.speller)
         self.context = getattr(self.language_model.config, "max_position_embeddings", None)
         used = capped(splits, recipe)
         # Cut first, so that the ending's label is that of the last sentence which the model sees.
