@@ -16,9 +16,9 @@ MAX_STORIES = 1000
 
 @dataclass(frozen=True)
 class Settings:
-    temperature: float = 0.7  # 0 is greedy
-    top_p: float = 0.9
-    top_k: int = 50
+    temperature: float = 0.85  # 0 is greedy
+    top_p: float = 0.93
+    top_k: int = 200
     no_repeat_ngram_size: int = 4  # in words; 0 switches the guard off
     guarantee: bool = True  # off, keywords are only asked for
     candidates: int = 4  # drawn at a time for a sentence that is chosen among several
