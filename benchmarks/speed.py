@@ -14,7 +14,7 @@ from hf_storygen.models.story.batching import pad
 from hf_storygen.models.story.prompts import prompt_for
 from hf_storygen.models.story.sampling import Settings
 
-BATCHES = {1: 9, 8: 5, 64: 3}  # stories a batch: batches timed
+BATCHES = {1: 6, 8: 4, 64: 1}  # stories a batch: batches timed
 
 
 def time_batch(write, storylines: list[list[str]]) -> dict[str, float]:
@@ -23,27 +23,24 @@ def time_batch(write, storylines: list[list[str]]) -> dict[str, float]:
     requests = [{"storyline": storyline} for storyline in storylines]
     started = time.perf_counter()
     stories = write(requests, seed=0)
-    guaranteed = time.perf_counter()
-    write(requests, seed=0, ending="sad")
-    with_ending = time.perf_counter()
+    guaranteed = time.perf_counter() - started
     length = max(len(prompt.sentence(story["text"])) for story in stories)
     filler = write.tokenizer.eos_token_id
-    write.model.generate(
-        **pad([prompt.opening(parse_request(request)) for request in requests], filler, write.device, left=True),
-        do_sample=True,
-        temperature=settings.temperature,
-        top_p=settings.top_p,
-        top_k=settings.top_k,
-        min_new_tokens=length,
-        max_new_tokens=length,
-        pad_token_id=filler,
-    )
-    stock = time.perf_counter() - with_ending
+    inputs = pad([prompt.opening(parse_request(request)) for request in requests], filler, write.device, left=True)
+    options = {name: getattr(settings, name) for name in ("temperature", "top_p", "top_k", "min_p")}
+    options |= {"do_sample": True, "min_new_tokens": length, "max_new_tokens": length, "pad_token_id": filler}
     return {
-        "Stock generate": stock,
-        "Guaranteed": guaranteed - started,
-        "With a sad ending too": with_ending - guaranteed,
+        "Stock generate": seconds(write.model.generate, **inputs, **options),
+        "Guaranteed": guaranteed,
+        "Guaranteed, with a sad ending too": seconds(write, requests, seed=0, ending="sad"),
+        "Stock generate with no top-p": seconds(write.model.generate, **inputs, **options | {"top_p": 1.0}),
     }
+
+
+def seconds(function, *arguments, **options) -> float:
+    started = time.perf_counter()
+    function(*arguments, **options)
+    return time.perf_counter() - started
 
 
 def main(stories: Path, model: str = DEFAULT_WRITER) -> None:

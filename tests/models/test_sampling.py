@@ -11,22 +11,23 @@ WEIGHTS = [(math.log(share), name) for share, name in [(0.1, "c"), (0.6, "a"), (
 
 
 @pytest.mark.parametrize(
-    ("temperature", "top_p", "shares"),
+    ("temperature", "top_p", "min_p", "shares"),
     [
-        (1, 1, {"a": 0.6, "b": 0.3, "c": 0.1}),
-        (1, 0.8, {"a": 2 / 3, "b": 1 / 3}),
-        (0.5, 1, {"a": 36 / 46, "b": 9 / 46, "c": 1 / 46}),
-        (0, 1, {"a": 1}),
+        (1, 1, 0.2, {"a": 2 / 3, "b": 1 / 3}),
+        (1, 1, 0, {"a": 0.6, "b": 0.3, "c": 0.1}),
+        (1, 0.8, 0, {"a": 2 / 3, "b": 1 / 3}),
+        (0.5, 1, 0, {"a": 36 / 46, "b": 9 / 46, "c": 1 / 46}),
+        (0, 1, 0, {"a": 1}),
     ],
 )
-def test_first_draws_follow_temperature_and_top_p(temperature, top_p, shares):
-    rng = random.Random(0)
-    counts = Counter(next(draws(WEIGHTS, temperature, top_p, rng)) for _ in range(10_000))
+def test_first_draws_follow_temperature_and_cuts(temperature, top_p, min_p, shares):
+    rng, settings = random.Random(0), Settings(temperature=temperature, top_p=top_p, min_p=min_p)
+    counts = Counter(next(draws(WEIGHTS, settings, rng)) for _ in range(10_000))
     assert {name: count / 10_000 for name, count in counts.items()} == pytest.approx(shares, abs=0.015)
 
 
 def test_later_draws_reach_beyond_the_nucleus():
-    assert list(draws(WEIGHTS, 1, 0.1, random.Random(0))) == ["a", "b", "c"]
+    assert list(draws(WEIGHTS, Settings(top_p=0.1), random.Random(0))) == ["a", "b", "c"]
 
 
 @pytest.mark.parametrize("setting", [{"temperature": -1}, {"temperature": math.nan}, {"top_p": 2}, {"candidates": 1.5}])

@@ -76,7 +76,7 @@ class ValenceAnalyzer:
     @cached_property
     def fingerprint(self) -> str:
         """Changes with the weights, so that cached labels never outlive their analyzer."""
-        digest = hashlib.sha256()
+        digest = hashlib.sha256(f"{MAX_SENTENCES}/{MAX_TOKENS}".encode())
         for weight in self.model.state_dict().values():
             digest.update(weight.detach().cpu().flatten().view(torch.uint8).numpy())
         return digest.hexdigest()

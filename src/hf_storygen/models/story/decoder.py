@@ -25,7 +25,7 @@ CLEAR_ENDING = 0.98  # a score that ends the search
 _ENDING_ROUNDS = 4
 _DUPLICATE_ROUNDS = 20
 _MIN_SENTENCE_TOKENS = 16
-_DRAFT_PULL = Pull(start=-3.0, per_word=0.4, insists=False)
+_DRAFT_PULL = Pull(start=-3.0, per_word=0.3, insists=False)
 _CANDIDATE_PULL = Pull(start=1.0, per_word=0.6, insists=True)
 
 

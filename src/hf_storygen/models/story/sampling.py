@@ -2,9 +2,10 @@
 
 import math
 import random
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from typing import TypeVar
 
 from .request import RequestError
@@ -16,9 +17,11 @@ MAX_STORIES = 1000
 
 @dataclass(frozen=True)
 class Settings:
-    temperature: float = 0.85  # 0 is greedy
-    top_p: float = 0.93
+    # A high temperature for variety, with `min_p` to cut the tail where slips of grammar come from.
+    temperature: float = 1.3  # 0 is greedy
+    top_p: float = 0.95
     top_k: int = 200
+    min_p: float = 0.09  # of the likeliest token's probability, after the temperature
     no_repeat_ngram_size: int = 4  # in words; 0 switches the guard off
     guarantee: bool = True  # off, keywords are only asked for
     candidates: int = 4  # drawn at a time for a sentence that is chosen among several
@@ -30,6 +33,7 @@ class Settings:
         ranges = {
             "temperature": (0, 100),
             "top_p": (0, 1),
+            "min_p": (0, 1),
             "top_k": (1, 1_000_000),
             "no_repeat_ngram_size": (0, 100),
             "candidates": (1, 256),
@@ -50,15 +54,14 @@ def check_number(name: str, value: object, low: float, high: float, *, whole: bo
         raise RequestError(f"`{name}` is {value!r}. Give a {'whole ' if whole else ''}number from {low} to {high}.")
 
 
-def draws(
-    log_weights: list[tuple[float, Choice]], temperature: float, top_p: float, rng: random.Random
-) -> Iterator[Choice]:
-    """Nucleus samples without replacement, so that the caller can take the first one that it allows."""
+def draws(log_weights: list[tuple[float, Choice]], settings: Settings, rng: random.Random) -> Iterator[Choice]:
+    """Samples without replacement, so that the caller can take the first one that it allows."""
     left = sorted((each for each in log_weights if each[0] > -math.inf), key=lambda each: -each[0])
     while left:
         index = 0
-        if temperature > 0:
-            totals = list(accumulate(math.exp((weight - left[0][0]) / temperature) for weight, _ in left))
-            size = 1 + sum(total < top_p * totals[-1] for total in totals)
+        if settings.temperature > 0:
+            weights = (math.exp((weight - left[0][0]) / settings.temperature) for weight, _ in left)
+            totals = list(accumulate(takewhile(lambda weight: weight >= settings.min_p, weights)))
+            size = 1 + bisect_left(totals, settings.top_p * totals[-1])
             index = rng.choices(range(size), cum_weights=totals[:size])[0]
         yield left.pop(index)[1]

@@ -148,7 +148,7 @@ class SentenceWriter:
     def _draws(self, following: NextToken, extra: list[tuple[float, list[int]]]) -> Iterator[list[int]]:
         def among(tokens: Sequence[int], others: list[tuple[float, list[int]]]) -> Iterator[list[int]]:
             weighted = zip(following.log_probs[tokens].tolist(), ([token] for token in tokens), strict=True)
-            return draws([*weighted, *others], self.settings.temperature, self.settings.top_p, self.rng)
+            return draws([*weighted, *others], self.settings, self.rng)
 
         yield from among(following.likeliest, extra)
         rest = (-following.log_probs).argsort()[len(following.likeliest) : _WIDEST_SEARCH].tolist()
