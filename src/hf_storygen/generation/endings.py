@@ -9,10 +9,12 @@ from ..analysis.valence import ValenceAnalyzer
 from ..bundled import DEFAULT_ANALYZER
 from ..corpora.story import ENDING_OF_VALENCE
 
-MET = 0.5  # the score from which an ending counts as the one asked for
+MET = 0.4  # the score of an ending that the analyzer gives even odds
 
 _COLUMN = {ending: column for column, ending in enumerate(ENDING_OF_VALENCE.values())}
-_NAMED_FEELING = 0.95  # "He was sad." is a last resort: it loses to an ending that clearly shows an outcome
+_NAMED_FEELING = 0.985  # "He was sad." loses to an ending that clearly shows an outcome
+_ALONE_WEIGHT = 0.2  # among endings that suit the story, the clearest also reads so without it
+_SUITS = 0.9
 
 
 class AnalyzerJudge:
@@ -25,8 +27,18 @@ class AnalyzerJudge:
     def analyzer(self) -> ValenceAnalyzer:
         return ValenceAnalyzer.from_pretrained(self._name)
 
+    def _probability(self, stories: Sequence[Sequence[str]], endings: Sequence[str]) -> list[float]:
+        scores = self.analyzer.scores(stories).tolist()
+        return [each[_COLUMN[ending]] for each, ending in zip(scores, endings, strict=True)]
+
     def __call__(self, stories: Sequence[Sequence[str]], endings: Sequence[str]) -> list[float]:
+        in_story = self._probability(stories, endings)
+        suiting = [index for index, score in enumerate(in_story) if score > _SUITS]
+        found = self._probability([stories[index][-1:] for index in suiting], [endings[index] for index in suiting])
+        alone = dict(zip(suiting, found, strict=True))
         return [
-            scores[_COLUMN[ending]] * (_NAMED_FEELING if names_a_feeling(story[-1]) else 1)
-            for story, ending, scores in zip(stories, endings, self.analyzer.scores(stories).tolist(), strict=True)
+            score
+            * (1 - _ALONE_WEIGHT * (1 - alone.get(index, 0)))
+            * (_NAMED_FEELING if names_a_feeling(story[-1]) else 1)
+            for index, (story, score) in enumerate(zip(stories, in_story, strict=True))
         ]

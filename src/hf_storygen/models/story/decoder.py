@@ -21,7 +21,7 @@ from .stepper import Script, run_scripts
 # How well each story has the ending asked of it, from 0 to 1.
 EndingJudge = Callable[[Sequence[Sequence[str]], Sequence[str]], Sequence[float]]
 
-CLEAR_ENDING = 0.98  # a score that ends the search
+CLEAR_ENDING = 0.99  # a score that ends the search
 _ENDING_ROUNDS = 4
 _DUPLICATE_ROUNDS = 20
 _MIN_SENTENCE_TOKENS = 16
