@@ -218,5 +218,5 @@ class _Loader:
         return _TASKS[cls.task][1](name, dtype=None if dtype == "auto" else dtype, **hub_options)[0]
 
 
-for _task, (_class, _, _) in _TASKS.items():
+for _task, (_class, *_) in _TASKS.items():
     PIPELINE_REGISTRY.register_pipeline(_task, _class, type("Loader", (_Loader,), {"task": _task}), type="text")
