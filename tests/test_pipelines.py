@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import torch
 import transformers
 
 from hf_storygen import InputError, RequestError, model_path, pipeline, story_decoder
@@ -99,7 +100,7 @@ def test_threads_get_the_results_of_their_seeds(toy_writer):
 
 
 def test_a_fault_that_shows_only_in_the_writing_spoils_no_other_request(toy_writer):
-    write = pipeline("story-generation", toy_writer, max_sentence_tokens=10)
+    write = pipeline("story-generation", toy_writer, max_sentence_tokens=10, dtype=torch.float32)
     requests = [{"storyline": ["kite"]}, {"sentences": ["All fixed."] * 5}, {"storyline": ["drum"]}]
     first, fault, last = write.stream(requests, n=2, seed=0)
     assert "no room for 2 different" in str(fault)

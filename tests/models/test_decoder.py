@@ -151,6 +151,17 @@ def test_the_judge_chooses_the_ending(temperature):
     assert len(scores) > 2 and story[-1] == max(scores, key=scores.get) and holds(story[-1], "drum")
 
 
+def test_whole_stories_compete_for_an_ending():
+    judged = []
+
+    def judge(stories, endings):
+        judged.extend(stories)
+        return [0.9 if story[0] == stories[-1][0] else 0.1 for story in stories]
+
+    story = write(decoder(trained=True, judge=judge, drafts=5), ending="sad", sentences=2)
+    assert len({each[0] for each in judged}) == 5 and story in judged[-2:]
+
+
 def test_an_ending_needs_training_or_a_judge():
     with pytest.raises(RequestError, match="not trained on endings"):
         write(decoder(), ending="sad")

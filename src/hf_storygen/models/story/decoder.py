@@ -22,6 +22,8 @@ from .stepper import Script, run_scripts
 EndingJudge = Callable[[Sequence[Sequence[str]], Sequence[str]], Sequence[float]]
 
 CLEAR_ENDING = 0.99  # a score that ends the search
+_FAIR_ENDING = 0.8  # among whole stories with such an ending, fluency decides
+_COOLING = 0.7
 _ENDING_ROUNDS = 4
 _DUPLICATE_ROUNDS = 20
 _MIN_SENTENCE_TOKENS = 16
@@ -34,18 +36,24 @@ class Draft:
     request: Request
     rng: random.Random
     budget: int  # tokens a sentence
+    settings: Settings
     sentences: list[str] = field(default_factory=list)
+    fluencies: list[float] = field(default_factory=list)  # of the sentences that the model wrote
+    ending_rounds: int = _ENDING_ROUNDS
     ending_score: float | None = None
     missed: bool = False  # the next sentence was drafted without its keyword
-    endings: list[tuple[float, float, str]] = field(default_factory=list)  # tried so far: score, fluency, text
+    endings: list[tuple[float, Sentence]] = field(default_factory=list)  # tried so far, with their scores
 
     @property
     def done(self) -> bool:
         return len(self.sentences) == len(self.request.fixed)
 
-    def add(self, sentences: Sequence[str]) -> None:
+    def add(self, sentences: Sequence[Sentence]) -> None:
         """Append these, and the fixed sentences that follow them."""
-        self.sentences += sentences
+        for sentence in sentences:
+            if self.request.fixed[len(self.sentences)] is None:
+                self.fluencies.append(sentence.fluency)
+            self.sentences.append(sentence.text)
         while not self.done and (fixed := self.request.fixed[len(self.sentences)]) is not None:
             self.sentences.append(fixed)
 
@@ -93,16 +101,31 @@ class StoryDecoder:
             seed = random.SystemRandom().getrandbits(63)
         check_number("seed", seed, -(2**63), 2**64)
         groups = [
-            [Draft(request, random.Random(f"{seed}/{place}/{copy}"), budget) for copy in range(n)]
+            [Draft(request, random.Random(f"{seed}/{place}/{copy}"), budget, self.settings) for copy in range(n)]
             for place, request, budget in zip(places, requests, map(self.check, requests), strict=True)
         ]
         for _ in range(_DUPLICATE_ROUNDS):
-            self._finish([draft for group in groups for draft in group])
-            if not sum(map(_restart_duplicates, groups)):
+            rivals = [[self._rivals(draft) for draft in group] for group in groups]
+            self._finish([rival for group in rivals for each in group for rival in each])
+            groups = [[_best(each) for each in group] for group in rivals]
+            if not sum(_restart_duplicates(group, self.settings) for group in groups):
                 return groups
         raise RequestError(
             f"The request leaves no room for {n} different stories. Raise the temperature, or lower `n`."
         )
+
+    def _rivals(self, draft: Draft) -> list[Draft]:
+        """What comes before must prepare an ending, so where that is free too, whole stories compete."""
+        request, count = draft.request, self.settings.drafts
+        leads_up = len(request.free) > 1 and self._is_judged(request, request.free[-1])
+        if draft.done or not (leads_up and self.prompt.trained and self.settings.temperature):
+            return [draft]
+        rivals = []
+        for number in range(count):  # from the temperature asked for down to cautious ones
+            settings = replace(self.settings, temperature=self.settings.temperature * (1 - _COOLING * number / count))
+            rng = random.Random(draft.rng.getrandbits(63))
+            rivals.append(Draft(request, rng, draft.budget, settings, ending_rounds=max(_ENDING_ROUNDS // count, 1)))
+        return rivals
 
     def _finish(self, drafts: list[Draft]) -> None:
         for draft in drafts:
@@ -117,12 +140,12 @@ class StoryDecoder:
             endings = []
             for draft, is_hard, found in zip(drafts, hard, results, strict=True):
                 if not is_hard:
-                    draft.add([sentence.text for sentence in found[0]])
+                    draft.add(found[0])
                     draft.missed = not draft.done
                 elif self._is_judged(draft.request, len(draft.sentences)):
                     endings.append((draft, [sentence for (sentence,) in found]))
                 else:
-                    draft.add([max((sentence for (sentence,) in found), key=lambda each: each.fluency).text])
+                    draft.add([max((sentence for (sentence,) in found), key=lambda each: each.fluency)])
                     draft.missed = False
             self._choose_endings(endings)
 
@@ -162,7 +185,7 @@ class StoryDecoder:
                 sentence = Sentence(fixed, 0.0, unread + self.prompt.cue(request, index) + self.prompt.sentence(fixed))
             elif not self._is_hard(request, index):
                 earlier = draft.sentences + [each.text for each in written]
-                sentence = yield from self._sentence(draft, earlier, unread, _DRAFT_PULL, self.settings)
+                sentence = yield from self._sentence(draft, earlier, unread, _DRAFT_PULL, draft.settings)
             if sentence is None:
                 break
             written.append(sentence)
@@ -171,11 +194,11 @@ class StoryDecoder:
 
     def _candidates(self, draft: Draft) -> list[Script[list[Sentence]]]:
         # Greedy candidates would all be the same, so all but the first are sampled, from a fixed seed.
-        sampled = replace(self.settings, temperature=self.settings.temperature or Settings.temperature)
+        sampled = replace(draft.settings, temperature=draft.settings.temperature or Settings.temperature)
         prefix = self.prompt.up_to(draft.request, draft.sentences)
         copies = [replace(draft, rng=random.Random(draft.rng.getrandbits(63))) for _ in range(self.settings.candidates)]
         return [
-            self._candidate(copy, prefix, sampled if number else self.settings) for number, copy in enumerate(copies)
+            self._candidate(copy, prefix, sampled if number else draft.settings) for number, copy in enumerate(copies)
         ]
 
     def _candidate(self, draft: Draft, prefix: list[int], settings: Settings) -> Script[list[Sentence]]:
@@ -195,18 +218,22 @@ class StoryDecoder:
         stories = [[*draft.sentences, sentence.text] for draft, sentence in tried]
         scores = self.judge(stories, [str(draft.request.ending) for draft, _ in tried])
         for (draft, sentence), score in zip(tried, scores, strict=True):
-            draft.endings.append((score, sentence.fluency, sentence.text))
+            draft.endings.append((score, sentence))
         for draft, _ in endings:
-            score, _fluency, text = max(draft.endings, key=lambda each: (min(each[0], CLEAR_ENDING), each[1]))
-            if score >= CLEAR_ENDING or len(draft.endings) >= _ENDING_ROUNDS * self.settings.candidates:
-                draft.add([text])
+            score, sentence = max(draft.endings, key=lambda each: (min(each[0], CLEAR_ENDING), each[1].fluency))
+            if score >= CLEAR_ENDING or len(draft.endings) >= draft.ending_rounds * self.settings.candidates:
+                draft.add([sentence])
                 draft.ending_score = score
 
 
-def _restart_duplicates(group: list[Draft]) -> int:
+def _best(rivals: list[Draft]) -> Draft:
+    return max(rivals, key=lambda each: (min(each.ending_score or 0, _FAIR_ENDING), sum(each.fluencies)))
+
+
+def _restart_duplicates(group: list[Draft], settings: Settings) -> int:
     seen = set()
     for number, draft in enumerate(group):
         if (story := tuple(draft.sentences)) in seen:
-            group[number] = Draft(draft.request, draft.rng, draft.budget)
+            group[number] = Draft(draft.request, draft.rng, draft.budget, settings)
         seen.add(story)
     return len(group) - len(seen)

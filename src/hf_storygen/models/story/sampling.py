@@ -25,6 +25,7 @@ class Settings:
     no_repeat_ngram_size: int = 4  # in words; 0 switches the guard off
     guarantee: bool = True  # off, keywords are only asked for
     candidates: int = 4  # drawn at a time for a sentence that is chosen among several
+    drafts: int = 6  # whole stories to choose among, when a trained writer must lead up to an ending
     max_sentence_tokens: int = 60  # besides the keyword's
     max_new_tokens: int | None = None  # shared evenly among the free sentences
     batch_size: int = 64
@@ -36,6 +37,7 @@ class Settings:
             "min_p": (0, 1),
             "top_k": (1, 1_000_000),
             "no_repeat_ngram_size": (0, 100),
+            "drafts": (1, 256),
             "candidates": (1, 256),
             "max_sentence_tokens": (8, 1000),
             "max_new_tokens": (1, 1_000_000),
