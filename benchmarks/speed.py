@@ -14,7 +14,7 @@ from hf_storygen.models.story.batching import pad
 from hf_storygen.models.story.prompts import prompt_for
 from hf_storygen.models.story.sampling import Settings
 
-BATCHES = {1: 6, 8: 4, 64: 1}  # stories a batch: batches timed
+BATCHES = {1: 4, 8: 3, 64: 1}  # stories a batch: batches timed
 
 
 def time_batch(write, storylines: list[list[str]]) -> dict[str, float]:
@@ -32,7 +32,6 @@ def time_batch(write, storylines: list[list[str]]) -> dict[str, float]:
     return {
         "Stock generate": seconds(write.model.generate, **inputs, **options),
         "Guaranteed": guaranteed,
-        "Guaranteed, with a sad ending too": seconds(write, requests, seed=0, ending="sad"),
         "Stock generate with no top-p": seconds(write.model.generate, **inputs, **options | {"top_p": 1.0}),
     }
 
@@ -46,7 +45,7 @@ def seconds(function, *arguments, **options) -> float:
 def main(stories: Path, model: str = DEFAULT_WRITER) -> None:
     write = pipeline("story-generation", model)
     storylines = iter(random_storylines(first_stories(stories, 2 + sum(size * runs for size, runs in BATCHES.items()))))
-    time_batch(write, [next(storylines), next(storylines)])  # warms up, and loads the analyzer
+    time_batch(write, [next(storylines), next(storylines)])  # warms up
     columns = {}
     for size, runs in BATCHES.items():
         times = [time_batch(write, [next(storylines) for _ in range(size)]) for _ in range(runs)]
