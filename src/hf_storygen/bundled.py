@@ -1,11 +1,16 @@
 """Where the models and recipes that ship with the package are."""
 
+from importlib import import_module
 from pathlib import Path
 
 from .errors import InputError
 
 DEFAULT_WRITER = "story-135m"
 DEFAULT_ANALYZER = "valence-roberta"
+SMALL_ANALYZER = "valence-bilstm"  # chooses the LSTMs' endings, so that they need no download
+DEFAULT_RANKER = "story-lstm"  # scores retrieved sentences
+DEFAULT_JUDGE = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+WRITER_TRIAL_STORIES = 200
 
 _PACKAGE = Path(__file__).parent
 # A wheel holds both folders inside the package; a checkout holds them at its root.
@@ -26,4 +31,13 @@ def model_path(name: str) -> Path:
     """The folder of a bundled model, for `from_pretrained`."""
     if name not in model_names():
         raise InputError(f"No bundled model is called {name!r}. Choose from: {', '.join(model_names())}.")
+    import_module(".models.auto", __package__)  # so that transformers knows the bundled networks
     return MODELS / name
+
+
+def metric_path(name: str) -> str:
+    """The script of a metric, for `evaluate.load`."""
+    scripts = {path.stem: path for path in sorted((_PACKAGE / "evaluation" / "modules").glob("[a-z]*.py"))}
+    if name not in scripts:
+        raise InputError(f"No metric is called {name!r}. Choose from: {', '.join(scripts)}.")
+    return str(scripts[name])

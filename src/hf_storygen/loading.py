@@ -10,13 +10,15 @@ import torch
 from huggingface_hub import try_to_load_from_cache
 from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
 from safetensors import SafetensorError
-from transformers import AutoConfig, AutoTokenizer
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 from transformers.utils import cached_file, find_adapter_config_file
 from transformers.utils import logging as transformers_logging
 
 from .bundled import MODELS, model_names
 from .errors import InputError
 from .hardware import best_device, fast_dtype
+from .models.auto import AUTO_CLASSES
+from .models.story.storyline_lstm import StorylineLSTM, StorylineLSTMConfig
 
 SETTINGS_FILE = "storygen_config.json"
 FORMAT_VERSION = 1
@@ -107,6 +109,8 @@ def load_model(
     with _explained(backbone, "the backbone" if is_adapter else "the model"), _quiet():
         backbone_hub = backbone_hub | {"trust_remote_code": False}
         config = AutoConfig.from_pretrained(backbone, **backbone_hub)
+        if auto_class is AutoModelForCausalLM and isinstance(config, StorylineLSTMConfig):
+            auto_class = AUTO_CLASSES[StorylineLSTM]  # the one encoder-decoder that writes stories
         if type(config) not in auto_class._model_mapping:
             raise InputError(f"{name} is a {config.model_type} model, which cannot do this task. Choose another model.")
         tokenizer = AutoTokenizer.from_pretrained(backbone, **backbone_hub)
@@ -119,6 +123,13 @@ def load_model(
         if not trainable:
             model = model.merge_and_unload().requires_grad_()  # as any loaded model; peft leaves it frozen
     return model, tokenizer
+
+
+def load_config(name: str | Path, **options: Any) -> Any:
+    """Of a whole model, not an adapter."""
+    source = locate(name)
+    with _explained(source, "the model"):
+        return AutoConfig.from_pretrained(source, trust_remote_code=False, **_hub_options(options))
 
 
 def read_settings(name: str | Path, **options: Any) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from transformers.pipelines import PIPELINE_REGISTRY
 
 from .analysis.storyline import storyline
 from .analysis.valence import ValenceAnalyzer
-from .bundled import DEFAULT_ANALYZER, DEFAULT_WRITER
+from .bundled import DEFAULT_ANALYZER, DEFAULT_WRITER, SMALL_ANALYZER
 from .corpora.layouts import sentences_of
 from .corpora.story import VALENCES, Story
 from .errors import InputError
@@ -20,6 +20,7 @@ from .generation.requests import KEYS, parse_request
 from .generation.writer import load_writer
 from .loading import HUB_OPTIONS
 from .models.story.decoder import Draft, StoryDecoder
+from .models.story.recurrent import LSTMConfig
 from .models.story.request import Request, RequestError, check_names
 from .models.story.sampling import MAX_STORIES, SETTINGS, Settings, check_number
 
@@ -38,9 +39,10 @@ class StoryGenerationPipeline(Pipeline):
     _load_tokenizer = True
     _load_processor = _load_image_processor = _load_feature_extractor = _load_video_processor = False
 
-    def __init__(self, *args: Any, analyzer: str | Path = DEFAULT_ANALYZER, **options: Any) -> None:
-        self.judge = AnalyzerJudge(analyzer)
+    def __init__(self, *args: Any, analyzer: str | Path | None = None, **options: Any) -> None:
         super().__init__(*args, **options)
+        is_lstm = isinstance(self.model.config, LSTMConfig)
+        self.judge = AnalyzerJudge(analyzer or (SMALL_ANALYZER if is_lstm else DEFAULT_ANALYZER))
         if self._batch_size is not None:
             self._forward_params["batch_size"] = self._batch_size
 
@@ -128,6 +130,7 @@ class StoryGenerationPipeline(Pipeline):
                 "text": " ".join(draft.sentences),
                 "sentences": draft.sentences,
                 "storyline": list(draft.request.keywords),
+                "ending": draft.request.ending,
             }
             if draft.ending_score is not None:
                 story["ending_met"] = draft.ending_score >= MET

@@ -15,6 +15,7 @@ Layout = Callable[[Row], Story]
 _TEXT_COLUMNS = ("sentences", "text", "story", "plot")
 _TITLE_COLUMNS = ("storytitle", "title")
 _CLOZE_ENDINGS = (("randomfifthsentencequiz1", "randomfifthsentencequiz2"), ("sentencequiz1", "sentencequiz2"))
+_ENDINGS = tuple(ENDING_OF_VALENCE.values())
 _VALENCE_OF_LABEL = {
     spelling.casefold(): valence for valence, ending in ENDING_OF_VALENCE.items() for spelling in (valence, ending)
 }
@@ -80,9 +81,16 @@ def find_layout(header: Iterable[str], text_column: str | None = None) -> Layout
         cells = [row[name] for name in used]
         sentences = _filled(cells) if one_sentence_a_cell else [each for cell in cells for each in sentences_of(cell)]
         label = _VALENCE_OF_LABEL.get(_cell(row[valence]).casefold()) if valence else None
-        return Story(sentences, (_cell(row[title]) or None) if title else None, label)
+        return Story(sentences, (_cell(row[title]) or None) if title else None, label, **_asked_for(row))
 
     return read
+
+
+def _asked_for(row: Row) -> dict[str, Any]:
+    """Other corpora keep a synopsis or a last sentence under these names, so only a request's own forms count."""
+    storyline, ending = row.get("storyline"), row.get("ending")
+    is_storyline = isinstance(storyline, list) and all(isinstance(each, str | None) for each in storyline)
+    return {"storyline": storyline if is_storyline else None, "ending": ending if ending in _ENDINGS else None}
 
 
 @lru_cache(maxsize=64)

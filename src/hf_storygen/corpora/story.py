@@ -16,6 +16,8 @@ class Story:
     valence: str | None = None  # a label that came with the story
     wrong_ending: str | None = None  # Story Cloze only
     split: str | None = None  # the split that its file or data set is named as
+    storyline: list[str | None] | None = None  # what its writer was asked for, as `write --json` records it
+    ending: str | None = None  # likewise
 
 
 def story_key(sentences: Sequence[str]) -> str:

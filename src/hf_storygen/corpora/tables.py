@@ -36,7 +36,7 @@ def read_table(path: Path, text_column: str | None) -> Iterator[tuple[str, dict[
         raise InputError(f"{path}, line {rows.line_num}: {error}. {remedy}.") from error
 
 
-def _filled(row: list[str]) -> int:
+def _filled_cells(row: list[str]) -> int:
     return sum(bool(cell.strip()) for cell in row)
 
 
@@ -53,7 +53,7 @@ def _find_header(path: Path, text: str, text_column: str | None) -> tuple[str, i
             for mark, rows in tables.items()
             for index, row in enumerate(rows)
             # Above a header there is only a title or a note, so a row under one as full is data.
-            if all(_filled(above) < max(_filled(row), 2) for above in rows[:index]) and find_layout(row, text_column)
+            if all(_filled_cells(above) < max(_filled_cells(row), 2) for above in rows[:index]) and find_layout(row, text_column)
         ]
         if not headers:
             first_rows = (next((row for row in rows if any(row)), []) for rows in tables.values())

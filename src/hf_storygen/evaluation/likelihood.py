@@ -1,4 +1,4 @@
-"""Measures of text under a causal language model."""
+"""Measures of text under a language model. Every perplexity is per token over all the texts, not a mean of texts'."""
 
 import math
 import operator
@@ -8,30 +8,42 @@ from typing import Any
 
 import torch
 
-from ..models.story.batching import batches_by_length, pad
-from ..models.story.prompts import Prompt, prompt_for
+from ..errors import InputError
+from ..models.story.batching import batches_by_length, pad, source_length
+from ..models.story.formats import prompt_for
+from ..models.story.prompts import Prompt
 from ..models.story.request import Request
-from ..models.story.scoring import log_probs_at
+from ..models.story.scoring import log_probs_at, model_inputs
+from .metrics import Stories
 
 _BATCH_TOKENS = 1024
-
 
 Scored = tuple[list[int], list[bool]]  # tokens, and which of them count
 
 
 @torch.inference_mode()
 def _log_likelihoods(model: Any, rows: Sequence[Scored]) -> list[float]:
+    lengths = [len(ids) for ids, _ in rows]
+    context = getattr(model.config.get_text_config(), "max_position_embeddings", None)
+    if context and max(lengths) > context:
+        raise InputError(
+            f"Story {lengths.index(max(lengths)) + 1} takes {max(lengths)} tokens, and the model's context holds "
+            f"{context}. Shorten it, or choose a model with a longer context."
+        )
     totals = [0.0] * len(rows)
-    for batch in batches_by_length([len(ids) for ids, _ in rows], _BATCH_TOKENS):
-        ids = pad([rows[index][0] for index in batch], 0, model.device)["input_ids"]
-        counted = pad([rows[index][1] for index in batch], 0, model.device)["input_ids"].bool()
-        log_probs = log_probs_at(model, ids, counted).gather(1, ids[:, 1:][counted[:, 1:]][:, None])
-        for index, row in zip(batch, log_probs.split(counted[:, 1:].sum(1).tolist()), strict=True):
+    for batch in batches_by_length(lengths, _BATCH_TOKENS):
+        chosen = [rows[index] for index in batch]
+        inputs = model_inputs(model.config, [ids[:-1] for ids, _ in chosen], model.device)
+        flags = [counted[source_length(model.config, ids) + 1 :] for ids, counted in chosen]
+        predicting = pad(flags, False, model.device)["input_ids"]
+        targets = [token for ids, counted in chosen for token, counts in zip(ids[1:], counted[1:], strict=True) if counts]
+        log_probs = log_probs_at(model, inputs, predicting)[range(len(targets)), targets]
+        for index, row in zip(batch, log_probs.split(list(map(sum, flags))), strict=True):
             totals[index] = float(row.sum())
     return totals
 
 
-def _perplexity(model: Any, rows: Sequence[Scored]) -> float:
+def perplexity(model: Any, rows: Sequence[Scored]) -> float:
     return math.exp(-sum(_log_likelihoods(model, rows)) / sum(sum(counted[1:]) for _, counted in rows))
 
 
@@ -42,24 +54,46 @@ def _after(prompt: Prompt, context: str, text: str) -> Scored:
 
 
 def corpus_perplexity(model: Any, tokenizer: Any, texts: Sequence[str]) -> float:
-    """Per token over all the texts, not a mean of their own perplexities."""
+    """Of plain texts under a causal language model, with no prompt."""
     prompt = Prompt(tokenizer)
-    return _perplexity(model, [_after(prompt, "", text) for text in texts])
+    return perplexity(model, [_after(prompt, "", text) for text in texts])
+
+
+def _answering(prompt: Prompt, request: Request, story: Sequence[str], only_ending: bool) -> Scored:
+    ids, counted = prompt.opening(request), []
+    for index, text in enumerate(story):
+        ids += prompt.cue(request, index)
+        counted += [False] * (len(ids) - len(counted))
+        ids += prompt.sentence(text)
+        counted += [index == len(story) - 1 or not only_ending] * (len(ids) - len(counted))
+    return ids, counted
 
 
 def writer_perplexity(
-    model: Any, tokenizer: Any, requests: Sequence[Request], stories: Sequence[Sequence[str]]
+    model: Any, tokenizer: Any, requests: Sequence[Request], stories: Stories, only_ending: bool = False
 ) -> float:
-    """Of the stories as answers to the requests, with the controls' own tokens left out."""
-    rows = map(prompt_for(model, tokenizer).whole_story, requests, stories)
-    return _perplexity(model, [(ids, written) for ids, written, _ in rows])
+    """Of the stories as answers to the requests. Only their text counts: no control, sentence break or end mark."""
+    prompt = prompt_for(model, tokenizer)
+    return perplexity(model, [_answering(prompt, *pair, only_ending) for pair in zip(requests, stories, strict=True)])
 
 
-def endings_that_fit(model: Any, tokenizer: Any, stories: Sequence[Sequence[str]]) -> float:
+def cloze_accuracy(model: Any, tokenizer: Any, stories: Stories, wrong_endings: Sequence[str]) -> float:
+    """The share of stories whose own ending has a higher mean log-probability per token than the wrong one."""
+    prompt = prompt_for(model, tokenizer)
+
+    def means(versions: Stories) -> list[float]:
+        rows = [_answering(prompt, Request.blank(len(story)), story, only_ending=True) for story in versions]
+        return [total / sum(counted) for total, (_, counted) in zip(_log_likelihoods(model, rows), rows, strict=True)]
+
+    wrong = [[*story[:-1], ending] for story, ending in zip(stories, wrong_endings, strict=True)]
+    return fmean(map(operator.gt, means(stories), means(wrong)))
+
+
+def endings_that_fit(model: Any, tokenizer: Any, stories: Stories) -> float:
     """The share of endings that are likelier after their own beginning than after the next story's."""
     prompt = Prompt(tokenizer)
 
-    def likelihoods(beginnings: Sequence[Sequence[str]]) -> list[float]:
+    def likelihoods(beginnings: Stories) -> list[float]:
         pairs = zip(beginnings, stories, strict=True)
         return _log_likelihoods(model, [_after(prompt, " ".join(before[:-1]), story[-1]) for before, story in pairs])
 

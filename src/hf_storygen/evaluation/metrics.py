@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 
+from sacrebleu import BLEU
+
 from ..analysis.lexicon import names_a_feeling
+from ..errors import InputError
 from ..models.story.words import as_whole_word, ngrams, words
 
 Stories = Sequence[Sequence[str]]
@@ -22,6 +25,16 @@ def _slots(stories: Stories, storylines: Storylines) -> Iterator[tuple[str, str]
 def keywords_held(stories: Stories, storylines: Storylines) -> float:
     """The share of keywords that stand in their own sentence as whole words."""
     return fmean(bool(as_whole_word(keyword).search(sentence)) for sentence, keyword in _slots(stories, storylines))
+
+
+def keywords_used(stories: Stories, storylines: Storylines) -> float:
+    """The share of keywords that stand anywhere in their story as whole words."""
+    return fmean(
+        bool(as_whole_word(keyword).search(" ".join(story)))
+        for story, storyline in zip(stories, storylines, strict=True)
+        for keyword in storyline
+        if keyword
+    )
 
 
 def storylines_followed(stories: Stories, storylines: Storylines) -> float:
@@ -50,6 +63,13 @@ def distinct_ngrams(stories: Stories, size: int = 2) -> float:
     """Different n-grams over all n-grams. It falls as the text grows, so compare equal numbers of stories."""
     grams = [gram for story in stories for gram in ngrams(words(" ".join(story)), size)]
     return len(set(grams)) / max(len(grams), 1)
+
+
+def bleu(stories: Stories, references: Stories) -> float:
+    """Corpus BLEU-4 from 0 to 100, by sacreBLEU's defaults, with one reference a story."""
+    if len(stories) != len(references):
+        raise InputError(f"There are {len(stories)} stories and {len(references)} references. Give one for each.")
+    return BLEU().corpus_score(list(map(" ".join, stories)), [list(map(" ".join, references))]).score
 
 
 def mean_sentence_words(stories: Stories) -> float:

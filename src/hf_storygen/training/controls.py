@@ -8,20 +8,25 @@ from ..analysis.lexicon import names_a_feeling
 from ..analysis.storyline import phrases
 from ..corpora.story import ENDING_OF_VALENCE, VALENCES
 from ..models.story.request import MAX_KEYWORD_CHARACTERS, Request
-from ..models.story.words import as_whole_word
+from ..models.story.words import as_whole_word, words
+
+_NAMED_FEELING = 0.35  # so that "sad" does not come to mean "He was sad."
 
 
 def random_request(story: Mapping[str, Any], rng: random.Random) -> Request:
     sentences = story["sentences"]
-    share_of_slots = rng.choices([1.0, 0.5, 0.0], weights=[55, 25, 20])[0]
-    keywords = [
-        _keyword(sentence, rake_word, rng) if rng.random() < share_of_slots else None
-        for sentence, rake_word in zip(sentences, story["storyline"], strict=True)
-    ]
+    keywords = varied_keywords(story, rng.choices([1.0, 0.5, 0.0], weights=[55, 25, 20])[0], rng)
     title = story["title"] if rng.random() < 0.3 else None
     if title and title.islower() and rng.random() < 0.5:
         title = title.title()
-    return Request(tuple(keywords), _fixed(sentences, rng), _ending(story, rng), title)
+    return Request(tuple(keywords), _fixed(sentences, rng), clear_ending(story, rng, _NAMED_FEELING), title)
+
+
+def varied_keywords(story: Mapping[str, Any], share_of_slots: float, rng: random.Random) -> list[str | None]:
+    return [
+        _keyword(sentence, rake_word, rng) if rng.random() < share_of_slots else None
+        for sentence, rake_word in zip(story["sentences"], story["storyline"], strict=True)
+    ]
 
 
 def _keyword(sentence: str, rake_word: str, rng: random.Random) -> str | None:
@@ -38,17 +43,19 @@ def _keyword(sentence: str, rake_word: str, rng: random.Random) -> str | None:
         keyword = " ".join(run[start : start + length]).strip('.,!?;:"()')
     else:
         keyword = rake_word
-    if not keyword or len(keyword) > MAX_KEYWORD_CHARACTERS or not as_whole_word(keyword).search(sentence):
+    if not keyword or len(keyword) > MAX_KEYWORD_CHARACTERS:
+        return None
+    if keyword.lower() not in words(sentence) and not as_whole_word(keyword).search(sentence):  # the first is quicker
         return None
     return keyword.lower() if rng.random() < 0.6 else keyword
 
 
-def _ending(story: Mapping[str, Any], rng: random.Random) -> str | None:
-    """Kept mostly where the outcome is clear and shown, so that "sad" does not come to mean "He was sad."."""
+def clear_ending(story: Mapping[str, Any], rng: random.Random, named_feeling: float = 1.0) -> str | None:
+    """Kept mostly where the analyzer is sure of it, and `named_feeling` times as often if it names a feeling."""
     valence = VALENCES[story["valence"]]
     keep = 0.85 * story["valence_scores"][story["valence"]] ** (2 if valence == "cannotTell" else 8)
     if names_a_feeling(story["sentences"][-1]):
-        keep *= 0.35
+        keep *= named_feeling
     return ENDING_OF_VALENCE[valence] if rng.random() < keep else None
 
 

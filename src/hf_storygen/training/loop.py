@@ -13,7 +13,7 @@ from tqdm.auto import tqdm
 from ..errors import InputError
 from ..models.story.batching import batches_by_length
 from .recipe import Recipe
-from .run_folder import RunFolder, trainable
+from .run_folder import Optimizers, RunFolder, trainable
 from .task import Example, Task
 
 logger = logging.getLogger(__name__)
@@ -25,7 +25,7 @@ def _batches(task: Task, recipe: Recipe, split: str, epoch: int = 0) -> list[Bat
     rng = random.Random(f"{recipe.seed}/{split}/{epoch}")
     examples = list(task.examples(split, rng))
     rng.shuffle(examples)
-    groups = batches_by_length([len(example.input_ids) for example in examples], recipe.batch_tokens)
+    groups = batches_by_length([example.length for example in examples], recipe.batch_tokens)
     rng.shuffle(groups)
     return [[examples[index] for index in group] for group in groups]
 
@@ -38,9 +38,30 @@ def _schedule(task: Task, recipe: Recipe) -> list[Batch]:
     return batches
 
 
-def _learning_rate(recipe: Recipe, step: int, steps: int) -> float:
+def _rate_share(recipe: Recipe, step: int, steps: int) -> float:
     warmup = math.ceil(recipe.warmup * steps)
-    return recipe.learning_rate * min((step + 1) / (warmup + 1), (steps - step) / max(steps - warmup, 1))
+    return min((step + 1) / (warmup + 1), (steps - step) / max(steps - warmup, 1))
+
+
+def _optimizers(model: torch.nn.Module, recipe: Recipe) -> Optimizers:
+    weights, decay = list(trainable(model).values()), recipe.weight_decay
+    optimizers: dict[str, torch.optim.Optimizer] = {}
+    if recipe.muon_learning_rate:
+        embeddings = {module.weight for module in model.modules() if isinstance(module, torch.nn.Embedding)}
+        matrices = {each: None for each in weights if each.ndim == 2 and len(each) > 3 and each not in embeddings}
+        weights = [each for each in weights if each not in matrices]
+        optimizers["muon"] = torch.optim.Muon(
+            list(matrices), recipe.muon_learning_rate, decay, momentum=0.9, ns_steps=4, adjust_lr_fn="match_rms_adamw"
+        )
+    if weights:
+        optimizers["optimizer"] = torch.optim.AdamW(
+            weights, recipe.learning_rate, betas=(0.9, 0.98), weight_decay=decay, fused=True
+        )
+    return optimizers
+
+
+def _has_stalled(progress: dict[str, Any], patience: int | None) -> bool:
+    return sum(each["step"] > progress["best"]["step"] for each in progress["history"]) == patience
 
 
 def _sums(accelerator: Accelerator, model: Any, task: Task, batch: Batch) -> dict[str, torch.Tensor]:
@@ -68,9 +89,9 @@ def fit(
     validation = _batches(task, recipe, "validation")
     steps = len(batches)
     weights = list(trainable(task.model.to(accelerator.device)).values())
-    optimizer = torch.optim.AdamW(weights, betas=(0.9, 0.98), weight_decay=recipe.weight_decay, fused=True)
-    progress = folder.restore_state(task.model, optimizer) or {"step": 0, "best": None, "history": []}
-    model, stepper = accelerator.prepare(task.model.train(), optimizer)
+    optimizers = _optimizers(task.model, recipe)
+    progress = folder.restore_state(task.model, optimizers) or {"step": 0, "best": None, "history": []}
+    model, *steppers = accelerator.prepare(task.model.train(), *optimizers.values())
 
     def validate() -> None:
         step = progress["step"]
@@ -93,8 +114,13 @@ def fit(
     remaining = range(progress["step"], steps)
     bar = tqdm(remaining, "Training", steps, initial=remaining.start, disable=not accelerator.is_main_process)
     for step in bar:
+        if _has_stalled(progress, recipe.patience):
+            logger.info("Stopping: validation has not improved since step %d.", progress["best"]["step"])
+            break
         torch.manual_seed(random.Random(f"{recipe.seed}/{step}/{accelerator.process_index}").getrandbits(63))
-        optimizer.param_groups[0]["lr"] = rate = _learning_rate(recipe, step, steps)
+        share = _rate_share(recipe, step, steps)
+        for optimizer in optimizers.values():
+            optimizer.param_groups[0]["lr"] = share * optimizer.defaults["lr"]
         sums = _sums(accelerator, model, task, batches[step])
         count = accelerator.reduce(sums["count"])
         loss = float(accelerator.reduce(sums["loss"].detach()) / count)
@@ -102,15 +128,16 @@ def fit(
             raise InputError(f"The loss became {loss} at step {step + 1}. Lower the recipe's learning_rate.")
         accelerator.backward(sums["loss"] * accelerator.num_processes / count)  # processes' gradients are averaged
         accelerator.clip_grad_norm_(weights, 1.0)
-        stepper.step()
-        stepper.zero_grad()
+        for stepper in steppers:
+            stepper.step()
+            stepper.zero_grad()
 
         progress["step"] = done = step + 1
         bar.set_postfix(loss=f"{loss:.3f}", refresh=False)
-        accelerator.log({"train/loss": loss, "train/learning_rate": rate}, step=done)
+        accelerator.log({"train/loss": loss, "train/learning_rate": share * recipe.learning_rate}, step=done)
         if done in validation_steps:
             validate()
         if accelerator.is_main_process and (done in validation_steps or done % recipe.checkpoint_every == 0):
-            folder.save_state(task.model, optimizer, progress)
+            folder.save_state(task.model, optimizers, progress)
     accelerator.wait_for_everyone()
     return progress

@@ -3,7 +3,7 @@
 import json
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,8 @@ from safetensors.torch import save_file
 
 from ..errors import InputError
 from ..loading import FORMAT_VERSION, SETTINGS_FILE
+
+Optimizers = Mapping[str, torch.optim.Optimizer]  # by their names in a checkpoint
 
 
 def trainable(model: torch.nn.Module) -> dict[str, torch.nn.Parameter]:
@@ -67,26 +69,28 @@ class RunFolder:
 
         self._publish(self.path, write)
 
-    def save_state(self, model: torch.nn.Module, optimizer: torch.optim.Optimizer, progress: dict[str, Any]) -> None:
+    def save_state(self, model: torch.nn.Module, optimizers: Optimizers, progress: dict[str, Any]) -> None:
         tensors = {f"weight/{name}": weight for name, weight in trainable(model).items()}
-        for index, state in optimizer.state_dict()["state"].items():
-            tensors |= {f"optimizer/{index}/{key}": value for key, value in state.items()}
+        for owner, optimizer in optimizers.items():
+            for index, state in optimizer.state_dict()["state"].items():
+                tensors |= {f"{owner}/{index}/{key}": value for key, value in state.items()}
         # Copies, because safetensors refuses tensors that share storage, as an LSTM's do under cuDNN.
         copies = {name: tensor.detach().cpu().contiguous().clone() for name, tensor in tensors.items()}
         metadata = {"progress": json.dumps(progress)}
         self._publish(self.checkpoint, lambda folder: save_file(copies, folder / self._state.name, metadata))
 
-    def restore_state(self, model: torch.nn.Module, optimizer: torch.optim.Optimizer) -> dict[str, Any] | None:
+    def restore_state(self, model: torch.nn.Module, optimizers: Optimizers) -> dict[str, Any] | None:
         """Load the last checkpoint and return its progress, or None when there is none."""
         if not self._state.exists():
             return None
-        moments: dict[int, dict[str, torch.Tensor]] = {}
         with safe_open(self._state, "pt") as saved, torch.no_grad():
             for name, weight in trainable(model).items():
                 weight.copy_(saved.get_tensor(f"weight/{name}"))
-            for name in saved.keys():  # noqa: SIM118 (not a dict)
-                if name.startswith("optimizer/"):
-                    _, index, key = name.split("/")
-                    moments.setdefault(int(index), {})[key] = saved.get_tensor(name).clone()
-            optimizer.load_state_dict({"state": moments, "param_groups": optimizer.state_dict()["param_groups"]})
+            for owner, optimizer in optimizers.items():
+                moments: dict[int, dict[str, torch.Tensor]] = {}
+                for name in saved.keys():  # noqa: SIM118 (not a dict)
+                    if name.startswith(f"{owner}/"):
+                        _, index, key = name.split("/")
+                        moments.setdefault(int(index), {})[key] = saved.get_tensor(name).clone()
+                optimizer.load_state_dict({"state": moments, "param_groups": optimizer.state_dict()["param_groups"]})
             return json.loads(saved.metadata()["progress"])

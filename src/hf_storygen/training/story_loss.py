@@ -52,7 +52,7 @@ class StoryLoss(torch.nn.Module):
         targets, due = labels[counted], due[counted]  # [scored tokens]
         losing, is_real = pad(self.losing_tokens(due.tolist()), 0, due.device).values()
         asked = torch.column_stack([targets, due.clamp(min=0), losing])
-        log_probs = log_probs_at(self.language_model, input_ids, counted).gather(1, asked)
+        log_probs = log_probs_at(self.language_model, {"input_ids": input_ids[:, :-1]}, counted[:, 1:]).gather(1, asked)
         target, keyword = log_probs[:, 0], log_probs[:, 1]
         lost = log_probs[:, 2:].masked_fill(is_real == 0, -torch.inf).logsumexp(1)
         emphasis = torch.where(targets == due, _KEYWORD_COMES * keyword, _KEYWORD_WAITS * _log_complement(keyword))

@@ -18,7 +18,12 @@ logger = logging.getLogger(__name__)
 @dataclass(frozen=True, slots=True)
 class Example:
     input_ids: list[int]
-    labels: list[int]  # one a token for a language model, one in all for a classifier
+    labels: list[Any]  # the tokens that a language model should write, or a classifier's probabilities
+
+    @property
+    def length(self) -> int:
+        """What batches are sorted and filled by."""
+        return len(self.input_ids)
 
 
 class Task(Protocol):

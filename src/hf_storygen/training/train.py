@@ -1,6 +1,6 @@
 """`storygen train`: from a recipe and story files to a saved model."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,20 +14,23 @@ from ..corpora.story import Story
 from ..errors import InputError
 from ..hardware import best_device, fast_dtype, reuse_freed_memory
 from .loop import fit
-from .recipe import Recipe, load_recipe
+from .lstm_writer import LstmWriterTask
+from .recipe import AnyRecipe, load_recipe
 from .run_folder import RunFolder
 from .task import Task
 from .valence import ValenceTask
 from .writer import WriterTask
 
-_TASKS: dict[str, Callable[[Recipe, Iterable[Story], torch.device], Task]] = {
+_TASKS: dict[str, Callable[[Any, list[Story], torch.device], Task]] = {
     "valence": ValenceTask,
     "writer": WriterTask,
+    "lstm-writer": LstmWriterTask,
+    "bilstm-valence": ValenceTask,
 }
 
 
 def train(
-    recipe: str | Path,
+    recipe: str | Path | AnyRecipe,
     data: str | Path | Sequence[str | Path],
     output: str | Path,
     *,

@@ -1,7 +1,7 @@
 """The ending-valence classifier's part of training."""
 
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +9,19 @@ import torch
 from datasets.fingerprint import Hasher
 from transformers import AutoModelForSequenceClassification
 
-from ..analysis.valence import LABEL_OPTIONS, encode_stories
-from ..corpora.story import VALENCES, Story
-from ..corpora.valence_labels import valence_splits
+from ..analysis.valence import LABEL_OPTIONS, ValenceAnalyzer, encode_stories
+from ..corpora.labelled import label_splits
+from ..corpora.splits import split_stories
+from ..corpora.story import VALENCES, Story, story_key
+from ..corpora.valence_labels import labelled_stories, valence_splits
 from ..models.story.batching import pad
+from ..models.story.valence_bilstm import ValenceBiLSTM
 from .lora import load_with_adapter, save_adapter
-from .recipe import Recipe
+from .network import load_network, save_network
+from .recipe import AdapterRecipe, BiLstmRecipe
 from .task import Example, capped
+
+Scored = tuple[list[str], list[float]]  # a story, and the probability of each valence
 
 
 class _ClassifierLoss(torch.nn.Module):
@@ -27,32 +33,58 @@ class _ClassifierLoss(torch.nn.Module):
         logits = self.classifier(**inputs).logits.float()
         return {
             "loss": torch.nn.functional.cross_entropy(logits, labels, reduction="sum"),
-            "count": torch.ones_like(labels).sum(),
-            "right": (logits.argmax(-1) == labels).sum(),
+            "count": labels.new_tensor(len(labels)),
+            "right": (logits.argmax(-1) == labels.argmax(-1)).sum(),
         }
 
 
+def _scored_by(analyzer: str, stories: list[Story]) -> list[Scored]:
+    """The training stories that have no label, with a stronger classifier's scores."""
+    rows = label_splits({"train": split_stories(stories)["train"]}, [ValenceAnalyzer.from_pretrained(analyzer)])
+    known = labelled_stories(stories)
+    pairs = ((row["sentences"], row["valence_scores"]) for row in rows["train"].to_list())
+    return [pair for pair in pairs if story_key(pair[0]) not in known]
+
+
 class ValenceTask:
-    def __init__(self, recipe: Recipe, stories: Iterable[Story], device: torch.device) -> None:
-        self.splits = capped(valence_splits(stories), recipe)
-        self.fingerprint = Hasher.hash(repr([(story.sentences, story.valence) for story in self.splits["train"]]))
-        self.classifier, self.tokenizer = load_with_adapter(
-            AutoModelForSequenceClassification, "SEQ_CLS", recipe, device, **LABEL_OPTIONS
-        )
+    def __init__(self, recipe: AdapterRecipe | BiLstmRecipe, stories: list[Story], device: torch.device) -> None:
+        self.is_adapter = isinstance(recipe, AdapterRecipe)
+        labelled = capped(valence_splits(stories, None if isinstance(recipe, AdapterRecipe) else recipe.fold), recipe)
+        splits = {
+            split: [(story.sentences, [float(story.valence == name) for name in VALENCES]) for story in each]
+            for split, each in labelled.items()
+        }
+        self.fingerprint = Hasher.hash(repr([(story.sentences, story.valence) for story in labelled["train"]]))
+        if isinstance(recipe, AdapterRecipe):
+            self.classifier, self.tokenizer = load_with_adapter(
+                AutoModelForSequenceClassification, "SEQ_CLS", recipe, device, **LABEL_OPTIONS
+            )
+        else:
+            if recipe.analyzer:
+                splits["train"] += _scored_by(recipe.analyzer, stories)
+                self.fingerprint += Hasher.hash(repr([sentences for sentences, _ in splits["train"]]))
+            texts = [sentences for sentences, _ in splits["train"]]
+            self.classifier, self.tokenizer = load_network(ValenceBiLSTM, recipe, texts, **LABEL_OPTIONS)
         self.model: torch.nn.Module = _ClassifierLoss(self.classifier)
+        self.splits = {split: self._encode(scored) for split, scored in splits.items()}
+
+    def _encode(self, scored: list[Scored]) -> list[Example]:
+        encoded = encode_stories(self.tokenizer, [sentences for sentences, _ in scored])
+        return [Example(ids, scores) for ids, (_, scores) in zip(encoded, scored, strict=True)]
 
     def examples(self, split: str, rng: random.Random) -> list[Example]:
-        stories = self.splits[split]
-        encoded = encode_stories(self.tokenizer, [story.sentences for story in stories])
-        return [Example(ids, [VALENCES.index(story.valence)]) for ids, story in zip(encoded, stories, strict=True)]
+        return self.splits[split]
 
     def collate(self, examples: Sequence[Example]) -> dict[str, torch.Tensor]:
         inputs = pad([example.input_ids for example in examples], self.tokenizer.pad_token_id)
-        return inputs | {"labels": torch.tensor([example.labels[0] for example in examples])}
+        return inputs | {"labels": torch.tensor([example.labels for example in examples])}
 
     def report(self, means: dict[str, float]) -> dict[str, float]:
         return {"loss": means["loss"], "accuracy": means["right"], "error": 1 - means["right"]}
 
     def save(self, folder: Path) -> dict[str, Any]:
-        save_adapter(self.classifier, folder)
+        if self.is_adapter:
+            save_adapter(self.classifier, folder)
+        else:
+            save_network(self.classifier, self.tokenizer, folder)
         return {"task": "valence", "labels": list(VALENCES), "training_stories": len(self.splits["train"])}

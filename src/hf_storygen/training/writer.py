@@ -21,12 +21,11 @@ from ..models.story.batching import pad
 from ..models.story.prompts import CUED_FORMAT, CuedPrompt
 from ..models.story.words import as_whole_word
 from .controls import random_request
+from .cutting import cut_stories
 from .lora import load_with_adapter, save_adapter
-from .recipe import Recipe
+from .recipe import AdapterRecipe
 from .story_loss import IGNORED, StoryLoss
 from .task import Example, capped
-
-logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,35 +34,16 @@ class StoryExample(Example):
 
 
 class WriterTask:
-    def __init__(self, recipe: Recipe, stories: Iterable[Story], device: torch.device) -> None:
+    def __init__(self, recipe: AdapterRecipe, stories: Iterable[Story], device: torch.device) -> None:
         splits = split_stories(stories)
         self.language_model, tokenizer = load_with_adapter(AutoModelForCausalLM, "CAUSAL_LM", recipe, device)
         self.prompt = CuedPrompt(tokenizer)
         self.model: torch.nn.Module = StoryLoss(self.language_model, self.prompt.speller)
         self.context = getattr(self.language_model.config, "max_position_embeddings", None)
         used = capped(splits, recipe)
-        # Cut first, so that the ending's label is that of the last sentence which the model sees.
-        cut = {split: self._cut(stories, recipe.max_story_tokens) for split, stories in used.items()}
+        cut = {split: cut_stories(stories, self.prompt, recipe.max_story_tokens) for split, stories in used.items()}
         self.dataset = label_splits(cut, standard_analyzers(recipe.analyzer))
         self.fingerprint = Hasher.hash(repr([(story.sentences, story.title) for story in cut["train"]]))
-
-    def _cut(self, stories: list[Story], max_tokens: int) -> list[Story]:
-        kept = []
-        for story in stories:
-            count = len(story.sentences)
-            if len(" ".join(story.sentences).encode()) >= max_tokens:  # a token is at least a byte
-                totals = accumulate(len(self.prompt.sentence(sentence)) for sentence in story.sentences[:max_tokens])
-                count = sum(total <= max_tokens for total in totals)
-            is_whole = count == len(story.sentences)
-            kept.append(story if is_whole else replace(story, sentences=story.sentences[:count], valence=None))
-        if shortened := sum(len(new.sentences) < len(old.sentences) for new, old in zip(kept, stories, strict=True)):
-            logger.warning("Cut %d of %d stories at a sentence end, to %d tokens.", shortened, len(stories), max_tokens)
-        if endless := next((old for new, old in zip(kept, stories, strict=True) if not new.sentences), None):
-            raise InputError(
-                f"The story {endless.sentences[0][:40]!r}... has no sentence end in its first {max_tokens} tokens. "
-                "Punctuate it, or raise the recipe's max_story_tokens."
-            )
-        return kept
 
     def examples(self, split: str, rng: random.Random) -> list[Example]:
         return [self._example(story, rng) for story in self.dataset[split].to_list()]

@@ -1,6 +1,7 @@
 """Lists of token ids to padded batches."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 
@@ -13,6 +14,16 @@ def batches_by_length(lengths: Sequence[int], max_tokens: int) -> list[list[int]
             batches.append([])
         batches[-1].append(index)
     return batches
+
+
+def source_length(config: Any, ids: Sequence[int]) -> int:
+    """A prompt for an encoder-decoder holds the encoder's tokens, then the decoder's from its start token on."""
+    return ids.index(config.decoder_start_token_id, 1) if config.is_encoder_decoder else 0
+
+
+def split_sources(config: Any, rows: Sequence[Sequence[int]]) -> tuple[list[Sequence[int]], list[Sequence[int]]]:
+    cuts = [(row, source_length(config, row)) for row in rows]
+    return [row[:cut] for row, cut in cuts], [row[cut:] for row, cut in cuts]
 
 
 def pad(

@@ -12,7 +12,7 @@ from itertools import islice
 from typing import Any
 
 from .constraints import SentenceRules
-from .prompts import prompt_for
+from .formats import prompt_for
 from .request import Request, RequestError
 from .sampling import MAX_STORIES, Settings, check_number
 from .sentence import Pull, Sentence, SentenceWriter, spelled_keyword
@@ -60,16 +60,13 @@ class Draft:
 
 class StoryDecoder:
     def __init__(self, model: Any, tokenizer: Any, settings: Settings, judge: EndingJudge | None = None) -> None:
-        self.model, self.settings, self.judge = model, settings, judge
+        self.model, self.settings = model, settings
+        self.judge = judge if settings.choose_ending else None
         self.prompt = prompt_for(model, tokenizer)
 
     def check(self, request: Request) -> int:
         """Refuse a request that this model cannot meet. Returns the tokens that each free sentence may take."""
-        if request.ending and not self.prompt.trained and self.judge is None:
-            raise RequestError(
-                "This model was not trained on endings, so an analyzer must choose among its candidates. "
-                "Use the story-generation pipeline, or pass `judge=hf_storygen.AnalyzerJudge()`."
-            )
+        self._check_controls(request)
         speller, free = self.prompt.speller, request.free
         keywords = [keyword for index in free if (keyword := request.keywords[index])]
         forced = sum(max(map(len, spelled_keyword(speller, keyword))) for keyword in keywords) + 3 * len(free)
@@ -85,6 +82,20 @@ class StoryDecoder:
             raise RequestError(f"The request needs {needed} new tokens, and `max_new_tokens` is {limit}. Raise it.")
         rooms = [room for room in (context and context - given, limit) if room]
         return min([self.settings.max_sentence_tokens, *((room - forced) // max(len(free), 1) for room in rooms)])
+
+    def _check_controls(self, request: Request) -> None:
+        if request.ending and "ending" not in self.prompt.learned and self.judge is None:
+            raise RequestError(
+                "This model was not trained on endings, so an analyzer must choose among its candidates. "
+                "Leave `choose_ending` on, and outside the pipeline pass `judge=hf_storygen.AnalyzerJudge()`."
+            )
+        if request.title and "title" not in self.prompt.told:
+            raise RequestError("This model cannot be given a title. Leave it out, or choose another model.")
+        if any(request.keywords) and "storyline" not in self.prompt.told and not self.settings.guarantee:
+            raise RequestError(
+                "This model cannot be given a storyline, so only the guarantee can bring the keywords in. "
+                "Leave the guarantee on, or choose another model."
+            )
 
     def write(
         self, requests: Sequence[Request], n: int = 1, seed: int | None = None, places: Sequence[int] | None = None
@@ -118,7 +129,7 @@ class StoryDecoder:
         """What comes before must prepare an ending, so where that is free too, whole stories compete."""
         request, count = draft.request, self.settings.drafts
         leads_up = len(request.free) > 1 and self._is_judged(request, request.free[-1])
-        if draft.done or not (leads_up and self.prompt.trained and self.settings.temperature):
+        if draft.done or not (leads_up and "ending" in self.prompt.learned and self.settings.temperature):
             return [draft]
         rivals = []
         for number in range(count):  # from the temperature asked for down to cautious ones
@@ -160,10 +171,10 @@ class StoryDecoder:
 
     def _leads_into(self, request: Request, index: int) -> str | None:
         """The fixed sentence that comes next, for a model that was not trained to be told of it."""
-        return None if self.prompt.trained or index + 1 == len(request.fixed) else request.fixed[index + 1]
+        return None if "sentences" in self.prompt.learned or index + 1 == len(request.fixed) else request.fixed[index + 1]
 
     def _is_hard(self, request: Request, index: int) -> bool:
-        unlearned_keyword = self.settings.guarantee and not self.prompt.trained and request.keywords[index]
+        unlearned_keyword = self.settings.guarantee and "storyline" not in self.prompt.learned and request.keywords[index]
         return bool(unlearned_keyword or self._leads_into(request, index) or self._is_judged(request, index))
 
     def _sentence(

@@ -1,9 +1,9 @@
 """How a request is put to a model: an opening, then a cue before each sentence."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
-from .request import Request
+from .request import CONTROLS, Request
 from .speller import Speller
 from .words import one_line
 
@@ -13,7 +13,9 @@ CUED_FORMAT = "cued-1"  # the `story_format` of a model trained on `CuedPrompt`
 class Prompt:
     """For a model that was not trained on controls: a description or a chat turn, then running prose."""
 
-    trained = False
+    story_format: ClassVar[str | None] = None
+    learned: ClassVar[frozenset[str]] = frozenset()  # the controls that the model was trained to follow
+    told: ClassVar[frozenset[str]] = frozenset(CONTROLS)  # those that it is worth giving with nothing to enforce them
 
     def __init__(self, tokenizer: Any) -> None:
         self.tokenizer = tokenizer
@@ -45,6 +47,10 @@ class Prompt:
     def cue(self, request: Request, index: int) -> list[int]:
         return []
 
+    def closing(self, is_last: bool) -> list[int]:
+        """The mark that the model was trained to write after a sentence. It is how the next cue begins."""
+        return []
+
     def sentence(self, text: str) -> list[int]:
         return self.speller.encode(" " + one_line(text)) if text else []
 
@@ -66,7 +72,7 @@ class Prompt:
             starts.append(len(ids) + len(cue))
             ids += cue + sentence
             written += [place < len(closing) for place in range(len(cue))] + [free] * len(sentence)
-            closing = self.speller.encode("\n")[:1] if free and self.trained else []
+            closing = self.closing(index == len(sentences) - 1) if free else []
         return ids + closing, written + [True] * len(closing), starts
 
 
@@ -84,7 +90,8 @@ class CuedPrompt(Prompt):
     A marker begins its line, and users' text, always on one line and after a space, cannot pass for one.
     """
 
-    trained = True
+    story_format = CUED_FORMAT
+    learned = frozenset(CONTROLS)
 
     def opening(self, request: Request) -> list[int]:
         title = f"Title {request.title}\n" if request.title else ""
@@ -96,6 +103,9 @@ class CuedPrompt(Prompt):
         marker = (request.ending or "end").capitalize() if index == len(request.fixed) - 1 else ""
         return self.speller.encode(f"{self._preview(request, index)}\n{marker}{f' {keyword}' if keyword else ''}:")
 
+    def closing(self, is_last: bool) -> list[int]:
+        return self.speller.encode("\n")[:1]
+
     @staticmethod
     def _preview(request: Request, index: int) -> str:
         """The fixed sentence that a run of free ones must lead to, shown before the run's first and last."""
@@ -105,10 +115,3 @@ class CuedPrompt(Prompt):
         if request.fixed[index + 1] is not None:
             return f"\nNext {one_line(ahead)}"
         return f"\nLater {one_line(ahead)}" if index == 0 or request.fixed[index - 1] is not None else ""
-
-
-def prompt_for(model: Any, tokenizer: Any) -> Prompt:
-    """A whole model names its format in its config, and an adapter in the one free field that peft keeps."""
-    adapters = [config.auto_mapping or {} for config in getattr(model, "peft_config", {}).values()]
-    formats = [getattr(model.config, "story_format", None), *(each.get("story_format") for each in adapters)]
-    return CuedPrompt(tokenizer) if CUED_FORMAT in formats else Prompt(tokenizer)

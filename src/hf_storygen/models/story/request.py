@@ -31,6 +31,10 @@ class Request:
     avoid: tuple[str, ...] = ()
     unfinished: str = ""  # a beginning's last words, which the first free sentence carries on
 
+    @classmethod
+    def blank(cls, sentences: int) -> "Request":
+        return cls((None,) * sentences, (None,) * sentences)
+
     @property
     def free(self) -> list[int]:
         return [index for index, sentence in enumerate(self.fixed) if sentence is None]

@@ -24,6 +24,7 @@ class Settings:
     min_p: float = 0.09  # of the likeliest token's probability, after the temperature
     no_repeat_ngram_size: int = 4  # in words; 0 switches the guard off
     guarantee: bool = True  # off, keywords are only asked for
+    choose_ending: bool = True  # off, an ending is only asked for
     candidates: int = 4  # drawn at a time for a sentence that is chosen among several
     drafts: int = 6  # whole stories to choose among, when a trained writer must lead up to an ending
     max_sentence_tokens: int = 60  # besides the keyword's

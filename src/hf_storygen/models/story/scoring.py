@@ -1,14 +1,26 @@
-"""A causal language model's predictions for chosen tokens."""
+"""A language model's predictions for chosen tokens."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import torch
 
+from .batching import pad, split_sources
 
-def log_probs_at(model: Any, input_ids: torch.Tensor, counted: torch.Tensor) -> torch.Tensor:
-    """[counted tokens, vocabulary], row after row. Rows are padded on the right, where no counted token looks."""
-    predicting = counted[:, 1:]
+
+def model_inputs(
+    config: Any, rows: Sequence[Sequence[int]], device: torch.device | None = None
+) -> dict[str, torch.Tensor]:
+    """Whole prompts, padded on the right, where no real token looks."""
+    if not config.is_encoder_decoder:
+        return {"input_ids": pad(rows, 0, device)["input_ids"]}
+    sources, targets = split_sources(config, rows)
+    return pad(sources, 0, device) | {"decoder_input_ids": pad(targets, 0, device)["input_ids"]}
+
+
+def log_probs_at(model: Any, inputs: dict[str, torch.Tensor], predicting: torch.Tensor) -> torch.Tensor:
+    """[positions, vocabulary], row after row: what follows the positions that `predicting` marks."""
     # Only these positions reach the costly output layer. As a hook, this keeps any logit scaling after that layer.
-    with model.get_output_embeddings().register_forward_pre_hook(lambda _, inputs: (inputs[0][predicting][None],)):
-        logits = model(input_ids=input_ids[:, :-1], use_cache=False).logits[0]
+    with model.get_output_embeddings().register_forward_pre_hook(lambda _, states: (states[0][predicting][None],)):
+        logits = model(**inputs, use_cache=False).logits[0]
     return logits.log_softmax(-1, dtype=torch.float32)

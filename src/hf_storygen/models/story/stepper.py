@@ -1,4 +1,4 @@
-"""Runs many token-by-token scripts against a causal language model as one cached batch."""
+"""Runs many token-by-token scripts against a language model as one cached batch."""
 
 import inspect
 from collections.abc import Generator, Sequence
@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 import torch
 
-from .batching import pad
+from .batching import pad, split_sources
 
 Result = TypeVar("Result")
 
@@ -30,20 +30,28 @@ class _CachedBatch:
         self._accepted = set(inspect.signature(backbone.forward).parameters)
         self._cache: Any = None
         self._mask = torch.empty(0)
+        self._source: Any = None  # an encoder's output
 
     def read(self, rows: Sequence[Sequence[int]]) -> torch.Tensor:
         """The logits after each row. Only the first call may be ragged, so no row has padding inside it."""
+        if self._cache is None and self.model.config.is_encoder_decoder:
+            sources, rows = split_sources(self.model.config, rows)
+            self._source = self.model.get_encoder()(**pad(sources, 0, self.model.device))
         ids, mask = pad(rows, 0, self.model.device, left=True).values()
         self._mask = mask if self._cache is None else torch.cat([self._mask, mask], dim=1)
         # An index copies the last position out. A slice of it would send a frozen output layer down a far slower path.
         last = ids.new_tensor([ids.shape[1] - 1])
         optional = {"position_ids": (self._mask.cumsum(1) - 1).clamp(min=0), "logits_to_keep": last}
+        if self._source is None:
+            context = {"attention_mask": self._mask}
+        else:
+            context = {"decoder_attention_mask": self._mask, "encoder_outputs": self._source}
         inputs = self.model.prepare_inputs_for_generation(
             ids,
             cache=self._cache,
-            attention_mask=self._mask,
             is_first_iteration=self._cache is None,
             use_cache=True,
+            **context,
             **{name: value for name, value in optional.items() if name in self._accepted},
         )
         output = self.model(**inputs)
@@ -61,6 +69,8 @@ class _CachedBatch:
             index = torch.tensor(rows, device=self._mask.device)
             self._mask = self._mask[index]
             self._cache.reorder_cache(index)
+            if self._source is not None:
+                self._source = type(self._source)(**{name: value[index] for name, value in self._source.items()})
 
 
 @torch.inference_mode()

@@ -1,0 +1,17 @@
+"""The networks, made known to transformers' Auto classes."""
+
+from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoModelForSequenceClassification
+
+from .story.story_lstm import StoryLSTM
+from .story.storyline_lstm import StorylineLSTM
+from .story.valence_bilstm import ValenceBiLSTM
+
+AUTO_CLASSES = {
+    StoryLSTM: AutoModelForCausalLM,
+    StorylineLSTM: AutoModelForSeq2SeqLM,
+    ValenceBiLSTM: AutoModelForSequenceClassification,
+}
+
+for _network, _auto_class in AUTO_CLASSES.items():
+    AutoConfig.register(_network.config_class.model_type, _network.config_class)
+    _auto_class.register(_network.config_class, _network)

@@ -1,0 +1,106 @@
+"""The paper's generators' part of training: plain maximum likelihood, with at most one control."""
+
+import math
+import random
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import torch
+from datasets.fingerprint import Hasher
+
+from ..analysis.storyline import StorylineAnalyzer
+from ..analysis.valence import ValenceAnalyzer
+from ..corpora.labelled import Analyzer, label_splits
+from ..corpora.splits import split_stories
+from ..corpora.story import Story
+from ..models.story.batching import pad, source_length
+from ..models.story.formats import prompt_for
+from ..models.story.lstm_prompts import PLAIN_FORMAT, STORYLINE_FORMAT, VALENCE_FORMAT
+from ..models.story.request import Request
+from ..models.story.scoring import model_inputs
+from ..models.story.story_lstm import StoryLSTM
+from ..models.story.storyline_lstm import StorylineLSTM
+from .controls import clear_ending, varied_keywords
+from .cutting import cut_stories
+from .network import load_network, save_network
+from .recipe import LstmWriterRecipe
+from .story_loss import IGNORED
+from .task import Example, capped
+
+_FORMATS = {"none": PLAIN_FORMAT, "ending": VALENCE_FORMAT, "storyline": STORYLINE_FORMAT}
+_UNSPELLED_SHARE = 0.15  # of storylines; stock `generate` hands over "john" as typed
+_STORY_TOKENS = 200  # stock `generate` stops after 20 unless told
+
+
+class _DecoderExample(Example):
+    @property
+    def length(self) -> int:
+        return len(self.labels)  # an encoder's few tokens cost little
+
+
+class _NextTokenLoss(torch.nn.Module):
+    def __init__(self, generator: torch.nn.Module) -> None:
+        super().__init__()
+        self.generator = generator
+
+    def forward(self, labels: torch.Tensor, **inputs: torch.Tensor) -> dict[str, torch.Tensor]:
+        logits, counted = self.generator(**inputs, use_cache=False).logits, labels != IGNORED
+        # Training keeps the logits' own precision, since a float32 copy of them takes a tenth of the step.
+        log_probs = logits.log_softmax(-1, dtype=None if self.training else torch.float32)
+        targets = log_probs.gather(2, labels.clamp(min=0)[..., None]).squeeze(2).float()
+        return {"loss": -targets[counted].sum(), "count": counted.sum()}
+
+
+class LstmWriterTask:
+    def __init__(self, recipe: LstmWriterRecipe, stories: Iterable[Story], device: torch.device) -> None:
+        self.recipe = recipe
+        used = capped(split_stories(stories), recipe)
+        network = StorylineLSTM if recipe.control == "storyline" else StoryLSTM
+        self.generator, self.tokenizer = load_network(
+            network, recipe, [story.sentences for story in used["train"]], story_format=_FORMATS[recipe.control]
+        )
+        self.generator.generation_config.max_length = _STORY_TOKENS
+        self.model: torch.nn.Module = _NextTokenLoss(self.generator)
+        self.prompt, self.prompt_as_typed = (prompt_for(self.generator, self.tokenizer) for _ in range(2))
+        sentence = cache(self.prompt.sentence)  # every epoch has the same sentences
+        vars(self.prompt).update(sentence=sentence)
+        vars(self.prompt_as_typed).update(sentence=sentence, spelling=sentence)
+        cut = {split: cut_stories(stories, self.prompt, recipe.max_story_tokens) for split, stories in used.items()}
+        self.splits = {split: rows.to_list() for split, rows in label_splits(cut, self._analyzers()).items()}
+        self.fingerprint = Hasher.hash(repr([story.sentences for story in cut["train"]]))
+
+    def _analyzers(self) -> list[Analyzer]:
+        if self.recipe.control == "ending":
+            return [ValenceAnalyzer.from_pretrained(self.recipe.analyzer)]
+        return [StorylineAnalyzer()] if self.recipe.control == "storyline" else []
+
+    def examples(self, split: str, rng: random.Random) -> list[Example]:
+        return [self._example(story, rng) for story in self.splits[split]]
+
+    def _example(self, story: Mapping[str, Any], rng: random.Random) -> Example:
+        request, prompt = Request.blank(len(story["sentences"])), self.prompt
+        if self.recipe.control == "ending":
+            request = replace(request, ending=clear_ending(story, rng))
+        elif self.recipe.control == "storyline":
+            is_rake = rng.random() < self.recipe.rake_share
+            keywords = story["storyline"] if is_rake else varied_keywords(story, rng.choice([1, 1, 1, 0.5]), rng)
+            request = replace(request, keywords=tuple(keywords))
+            prompt = self.prompt_as_typed if rng.random() < _UNSPELLED_SHARE else prompt
+        ids, written, _ = prompt.whole_story(request, story["sentences"])
+        labels = [token if counts else IGNORED for token, counts in zip(ids, written, strict=True)]
+        return _DecoderExample(ids, labels[source_length(self.generator.config, ids) + 1 :])
+
+    def collate(self, examples: Sequence[Example]) -> dict[str, torch.Tensor]:
+        inputs = model_inputs(self.generator.config, [example.input_ids[:-1] for example in examples])
+        return inputs | {"labels": pad([example.labels for example in examples], IGNORED)["input_ids"]}
+
+    def report(self, means: dict[str, float]) -> dict[str, float]:
+        return {"perplexity": math.exp(means["loss"]), "error": means["loss"]}
+
+    def save(self, folder: Path) -> dict[str, Any]:
+        save_network(self.generator, self.tokenizer, folder)
+        story_format = self.generator.config.story_format
+        return {"task": "writer", "story_format": story_format, "training_stories": len(self.splits["train"])}
