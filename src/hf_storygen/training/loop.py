@@ -12,6 +12,7 @@ from tqdm.auto import tqdm
 
 from ..errors import InputError
 from ..models.story.batching import batches_by_length
+from .muon import Muon
 from .recipe import Recipe
 from .run_folder import Optimizers, RunFolder, trainable
 from .task import Example, Task
@@ -50,9 +51,7 @@ def _optimizers(model: torch.nn.Module, recipe: Recipe) -> Optimizers:
         embeddings = {module.weight for module in model.modules() if isinstance(module, torch.nn.Embedding)}
         matrices = {each: None for each in weights if each.ndim == 2 and len(each) > 3 and each not in embeddings}
         weights = [each for each in weights if each not in matrices]
-        optimizers["muon"] = torch.optim.Muon(
-            list(matrices), recipe.muon_learning_rate, decay, momentum=0.9, ns_steps=4, adjust_lr_fn="match_rms_adamw"
-        )
+        optimizers["muon"] = Muon(list(matrices), recipe.muon_learning_rate, decay)
     if weights:
         optimizers["optimizer"] = torch.optim.AdamW(
             weights, recipe.learning_rate, betas=(0.9, 0.98), weight_decay=decay, fused=True
