@@ -13,8 +13,9 @@ from common import print_table, random_storylines
 
 from hf_storygen import pipeline, read_stories
 from hf_storygen.bundled import DEFAULT_WRITER
-from hf_storygen.evaluation.likelihood import writer_perplexity
+from hf_storygen.evaluation.likelihood import perplexity
 from hf_storygen.evaluation.metrics import mean_sentence_words, storylines_followed
+from hf_storygen.models.story.formats import prompt_for
 from hf_storygen.models.story.request import make_request
 
 
@@ -35,9 +36,10 @@ def main(training_plots: Path, test_plots: Path, count: int = 300, test_count: i
         for name, model in {"Before": DEFAULT_WRITER, "After": output}.items():
             write = pipeline("story-generation", model)
             stories = [story["sentences"] for story in write([{"storyline": each} for each in storylines], seed=0)]
-            perplexity = writer_perplexity(write.model, write.tokenizer, [make_request()] * len(held_out), held_out)
+            prompt = prompt_for(write.model, write.tokenizer)
+            rows = [prompt.whole_story(make_request(), story)[:2] for story in held_out]
             columns[name] = {
-                "Held-out perplexity": f"{perplexity:.1f}",
+                "Held-out perplexity": f"{perplexity(write.model, rows):.1f}",
                 "Storylines followed": f"{storylines_followed(stories, storylines):.1%}",
                 "Words a sentence": f"{mean_sentence_words(stories):.1f}",
             }

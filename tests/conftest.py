@@ -1,8 +1,12 @@
+import socket
+import sys
+
 import datasets
 import pytest
 import toys
 import yaml
 
+from hf_storygen import cli
 from hf_storygen.analysis.valence import LABEL_OPTIONS
 
 
@@ -47,3 +51,41 @@ def recipe(tmp_path, toy_writer, toy_analyzer):
         return str(path)
 
     return write
+
+
+@pytest.fixture
+def lstm_recipe(tmp_path):
+    def write(**changes):
+        fields = {"task": "lstm-writer", "vocab_size": 400, "embedding_size": 16, "hidden_size": 32}
+        fields |= {"batch_tokens": 600, "learning_rate": 0.03, "muon_learning_rate": 0.03}
+        path = tmp_path / "lstm.yaml"
+        path.write_text(yaml.safe_dump(fields | {"validations": 2, "checkpoint_every": 3} | changes))
+        return str(path)
+
+    return write
+
+
+@pytest.fixture
+def no_network(monkeypatch):
+    """Fails the test on any attempt, even one that a library catches."""
+    attempts = []
+
+    def refuse(*arguments, **_):
+        attempts.append(arguments)
+        raise OSError("no network")
+
+    monkeypatch.setattr(socket, "getaddrinfo", refuse)
+    monkeypatch.setattr(socket.socket, "connect", refuse)
+    yield
+    assert not attempts
+
+
+@pytest.fixture
+def storygen(monkeypatch, capsys):
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["storygen", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            cli.main()
+        return stopped.value.code, *capsys.readouterr()
+
+    return run

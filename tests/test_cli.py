@@ -10,18 +10,7 @@ import datasets
 import pytest
 import toys
 
-from hf_storygen import cli, load_writer, model_path
-
-
-@pytest.fixture
-def storygen(monkeypatch, capsys):
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["storygen", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stopped:
-            cli.main()
-        return stopped.value.code, *capsys.readouterr()
-
-    return run
+from hf_storygen import load_writer, model_path
 
 
 def in_a_new_process(*arguments, **environment):

@@ -8,26 +8,38 @@ _MODULE_OF = {
     "AnalyzerJudge": "generation.endings",
     "InputError": "errors",
     "RequestError": "models.story.request",
+    "Retriever": "generation.retrieval",
     "build_dataset": "corpora.labelled",
+    "evaluate": "evaluation.report",
     "load_writer": "generation.writer",
+    "metric_path": "bundled",
     "model_path": "bundled",
     "pipeline": "pipelines",
     "read_stories": "corpora.reader",
+    "reproduce": "reproduction.papers",
+    "score_ratings": "evaluation.ratings",
     "story_decoder": "models.story.generate",
     "train": "training.train",
+    "write_sheets": "evaluation.sheets",
 }
 __all__ = list(_MODULE_OF)
 
 if TYPE_CHECKING:
+    from .bundled import metric_path as metric_path
     from .bundled import model_path as model_path
     from .corpora.labelled import build_dataset as build_dataset
     from .corpora.reader import read_stories as read_stories
     from .errors import InputError as InputError
+    from .evaluation.ratings import score_ratings as score_ratings
+    from .evaluation.report import evaluate as evaluate
+    from .evaluation.sheets import write_sheets as write_sheets
     from .generation.endings import AnalyzerJudge as AnalyzerJudge
+    from .generation.retrieval import Retriever as Retriever
     from .generation.writer import load_writer as load_writer
     from .models.story.generate import story_decoder as story_decoder
     from .models.story.request import RequestError as RequestError
     from .pipelines import pipeline as pipeline
+    from .reproduction.papers import reproduce as reproduce
     from .training.train import train as train
 
 

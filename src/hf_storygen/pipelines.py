@@ -105,9 +105,7 @@ class StoryGenerationPipeline(Pipeline):
         return StoryDecoder(self.model, self.tokenizer, settings, self.judge)
 
     def preprocess(self, fields: Any, decoder: StoryDecoder, **controls: Any) -> Request:
-        if isinstance(fields, Mapping):
-            fields = controls | {name: value for name, value in fields.items() if value is not None}
-        request = parse_request(fields)
+        request = parse_request(fields, controls)
         decoder.check(request)
         if request.ending and request.fixed[-1] is not None:
             known = [sentence for sentence in request.fixed if sentence is not None]

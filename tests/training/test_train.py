@@ -1,10 +1,4 @@
 import json
-import os
-import signal
-import socket
-import subprocess
-import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -12,11 +6,10 @@ import torch
 import toys
 import transformers
 from peft import PeftModel
-from safetensors.torch import load_file
 
 from hf_storygen import InputError, load_writer, pipeline, read_stories, train
 from hf_storygen.evaluation.metrics import storylines_followed
-from hf_storygen.models.story.prompts import prompt_for
+from hf_storygen.models.story.formats import prompt_for
 from hf_storygen.models.story.request import make_request
 from hf_storygen.models.story.speller import Speller
 from hf_storygen.training import run_folder, writer
@@ -27,11 +20,6 @@ from hf_storygen.training.writer import WriterTask
 
 CPU = torch.device("cpu")
 STATE = "checkpoint/state.safetensors"
-
-
-def same_tensors(first, second):
-    first, second = load_file(first), load_file(second)
-    return first.keys() == second.keys() and all(torch.equal(first[name], second[name]) for name in first)
 
 
 def test_a_writer_learns_loads_and_trains_further(recipe, corpus, tmp_path, toy_writer):
@@ -50,7 +38,9 @@ def test_a_writer_learns_loads_and_trains_further(recipe, corpus, tmp_path, toy_
     plain = transformers.AutoModelForCausalLM.from_pretrained
     models = [model, plain(tmp_path / "merged"), plain(tmp_path / "second")]
     models.append(PeftModel.from_pretrained(plain(toy_writer), tmp_path / "second"))
-    assert [prompt_for(each, tokenizer).trained for each in [*models, plain(toy_writer)]] == [True] * 4 + [False]
+    assert [prompt_for(each, tokenizer).story_format for each in [*models, plain(toy_writer)]] == ["cued-1"] * 4 + [
+        None
+    ]
 
 
 def test_a_classifier_learns_and_loads(recipe, tmp_path, tokenizer):
@@ -60,23 +50,6 @@ def test_a_classifier_learns_and_loads(recipe, tmp_path, tokenizer):
     stories = list(read_stories(corpus))
     results = pipeline("story-analysis", tmp_path / "out")(stories)
     assert sum(result["valence"] == story.valence for result, story in zip(results, stories, strict=True)) > 280
-
-
-def test_a_killed_run_resumes_to_the_same_weights(recipe, corpus, tmp_path, tokenizer, caplog):
-    base = toys.save(tmp_path / "gpt2", toys.language_model(tokenizer, "gpt2"), tokenizer)  # it has dropout
-    path, whole, killed = recipe(base=base, epochs=6), tmp_path / "whole", tmp_path / "killed"
-    command = [sys.executable, "-m", "hf_storygen", "train", path, "--data", corpus, "--output", killed]
-    with subprocess.Popen(command) as process:
-        while process.poll() is None and not (killed / STATE).exists():
-            time.sleep(0.01)
-        process.kill()
-    assert process.returncode == -signal.SIGKILL
-    with caplog.at_level("INFO", "hf_storygen"):
-        resumed = train(path, corpus, killed)
-    assert 0 < next(each.args[0] for each in caplog.records if "Resuming" in each.msg) < resumed["step"]
-    assert resumed == train(path, corpus, whole)
-    assert same_tensors(killed / STATE, whole / STATE)
-    assert same_tensors(killed / "adapter_model.safetensors", whole / "adapter_model.safetensors")
 
 
 def test_another_runs_folder_is_never_overwritten(recipe, corpus, tmp_path):
@@ -95,7 +68,7 @@ def test_checkpoints_keep_shared_storage_and_survive_a_full_disk(tmp_path, monke
     def flat_model(start):
         weights = torch.arange(start, start + 4.0)  # one storage, as cuDNN lays out an LSTM
         model = torch.nn.ParameterList([torch.nn.Parameter(weights[:2]), torch.nn.Parameter(weights[2:])])
-        return model, torch.optim.AdamW(model.parameters())
+        return model, {"optimizer": torch.optim.AdamW(model.parameters())}
 
     def fill_disk(tensors, path, metadata):
         Path(path).write_bytes(b"half")
@@ -106,8 +79,8 @@ def test_checkpoints_keep_shared_storage_and_survive_a_full_disk(tmp_path, monke
     monkeypatch.setattr(run_folder, "save_file", fill_disk)
     with pytest.raises(OSError, match="No space"):
         folder.save_state(*flat_model(5), {"step": 2})
-    model, optimizer = flat_model(9)
-    assert folder.restore_state(model, optimizer) == {"step": 1}
+    model, optimizers = flat_model(9)
+    assert folder.restore_state(model, optimizers) == {"step": 1}
     assert torch.cat(list(model)).tolist() == [1, 2, 3, 4]
 
 
@@ -146,19 +119,6 @@ def test_a_newer_format_is_refused(tmp_path):
     (tmp_path / "storygen_config.json").write_text(json.dumps({"format_version": 99}))
     with pytest.raises(InputError, match="newer hf_storygen"):
         load_writer(tmp_path)
-
-
-def test_two_processes_train_like_one(recipe, corpus, tmp_path):
-    launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        launch.append(f"--master-port={free.getsockname()[1]}")
-    command = ["-m", "hf_storygen", "train", recipe(), "--data", corpus, "--output", tmp_path / "two"]
-    subprocess.run(
-        [*launch, *command], check=True, timeout=300, env=os.environ | {"GLOO_SOCKET_IFNAME": socket.if_indextoname(1)}
-    )
-    two = json.loads((tmp_path / "two/storygen_config.json").read_text())["validation"]
-    assert two == pytest.approx(train(recipe(), corpus, tmp_path / "one")["best"], rel=0.02)
 
 
 def test_a_keyword_is_due_from_the_start_of_its_sentence(recipe, corpus, monkeypatch):

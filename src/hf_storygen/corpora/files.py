@@ -40,6 +40,14 @@ def read_json(path: Path) -> Iterator[tuple[str, Any]]:
         yield from ((f"line {number}", _parse(line)) for number, line in enumerate(text.split("\n"), 1) if line.strip())
 
 
+def new_folder(path: str | Path) -> Path:
+    """A place for results that overwrites nothing."""
+    folder = Path(path).expanduser()
+    if folder.is_file() or any(folder.glob("*")):
+        raise InputError(f"{path} is not empty. Choose a new --output folder.")
+    return folder
+
+
 def _parse(text: str) -> Any:
     try:
         return json.loads(text)

@@ -15,7 +15,7 @@ from tqdm.auto import tqdm
 from ..analysis.storyline import StorylineAnalyzer
 from ..analysis.valence import ValenceAnalyzer
 from ..bundled import DEFAULT_ANALYZER
-from ..errors import InputError
+from .files import new_folder
 from .reader import read_all
 from .splits import split_stories
 from .story import Story
@@ -46,9 +46,7 @@ def build_dataset(
     cache_dir: str | Path | None = None,
 ) -> DatasetDict:
     """Read, split and label stories. Labels are cached in shards, so a stopped build goes on where it was."""
-    folder = None if output is None else Path(output).expanduser()
-    if folder and (folder.is_file() or any(folder.glob("*"))):
-        raise InputError(f"{output} is not empty. Choose a new --output folder.")
+    folder = None if output is None else new_folder(output)
     splits = split_stories(read_all(data, text_column))
     dataset = label_splits(splits, [*standard_analyzers(analyzer), *more_analyzers], cache_dir)
     if folder:
@@ -82,7 +80,7 @@ def label_splits(
 
 def _with_given_valences(rows: Dataset, stories: list[Story]) -> Dataset:
     """A label that came with a story outranks the analyzer's."""
-    if not any(story.valence for story in stories):
+    if "valence" not in rows.features or not any(story.valence for story in stories):
         return rows
     columns = rows.to_dict()
     columns["valence"] = [story.valence or found for story, found in zip(stories, columns["valence"], strict=True)]

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
 from .files import read_json, read_text
-from .layouts import read_line, require_layout, sentences_of
+from .layouts import find_layout, read_line, require_layout, sentences_of
 from .sentences import split_sentences
 from .story import Story
 from .tables import read_table
@@ -69,7 +70,8 @@ def _parts(source: str | Path, text_column: str | None) -> Iterable[tuple[str, R
     if not path.exists():
         raise InputError(f"No such file: {source}. Give a story file, or a Hub data set as owner/name.")
     if suffix in (".csv", ".tsv"):
-        return [(path.name, read_table(path, text_column))]
+        checks = (partial(check, text_column=text_column) for check in (find_layout, require_layout))
+        return [(path.name, read_table(path, *checks))]
     if suffix == ".parquet":
         return [(path.name, _parquet_records(path))]
     if suffix in (".txt", ""):

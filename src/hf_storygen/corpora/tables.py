@@ -3,22 +3,24 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
 from .files import read_text
-from .layouts import find_layout, require_layout
 
 _LINES_ABOVE_HEADER = 20
 
+HeaderCheck = Callable[[tuple[str, ...]], object]
 
-def read_table(path: Path, text_column: str | None) -> Iterator[tuple[str, dict[str, str]]]:
+
+def read_table(path: Path, is_header: HeaderCheck, refuse: HeaderCheck) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each row after its place. When no row is the header, `refuse` gets the first, and raises an `InputError`."""
     text = read_text(path)
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    delimiter, rows_above = _find_header(path, text, text_column)
+    delimiter, rows_above = _find_header(path, text, is_header, refuse)
     # Tab-separated files often leave quotes bare, so that a sentence may begin with one.
     bare_quotes = delimiter == "\t" and re.search(r'(?:^|\t)"(?:[^"\t\n]|"")*+"[^\t\n]', text, re.MULTILINE)
     quoting: Any = csv.QUOTE_NONE if bare_quotes else csv.QUOTE_MINIMAL
@@ -40,8 +42,8 @@ def _filled_cells(row: list[str]) -> int:
     return sum(bool(cell.strip()) for cell in row)
 
 
-def _find_header(path: Path, text: str, text_column: str | None) -> tuple[str, int]:
-    """The delimiter, and the number of rows above the first one that names a layout."""
+def _find_header(path: Path, text: str, is_header: HeaderCheck, refuse: HeaderCheck) -> tuple[str, int]:
+    """The delimiter, and the number of rows above the header."""
     top = text[:100_000]
     delimiters = "\t,;|" if ".tsv" in path.name.lower() else ",;\t|"
     tables = {
@@ -53,12 +55,13 @@ def _find_header(path: Path, text: str, text_column: str | None) -> tuple[str, i
             for mark, rows in tables.items()
             for index, row in enumerate(rows)
             # Above a header there is only a title or a note, so a row under one as full is data.
-            if all(_filled_cells(above) < max(_filled_cells(row), 2) for above in rows[:index]) and find_layout(row, text_column)
+            if all(_filled_cells(above) < max(_filled_cells(row), 2) for above in rows[:index])
+            and is_header(tuple(row))
         ]
         if not headers:
             first_rows = (next((row for row in rows if any(row)), []) for rows in tables.values())
             if widest := max(first_rows, key=len):
-                require_layout(tuple(widest), text_column)
+                refuse(tuple(widest))
             return ",", 0
     except InputError as error:
         raise InputError(f"{path}: {error}.") from error

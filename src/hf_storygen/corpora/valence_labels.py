@@ -32,7 +32,9 @@ def valence_splits(stories: Iterable[Story], fold: int | None = None) -> dict[st
     splits: dict[str, list[Story]] = {"train": [], "validation": [], "test": []}
     for key, story in sorted(labelled.items()):
         place = (int(key, 16) / 16 ** len(key) - start) % 1
-        splits["test" if place < share else "validation" if place < share + _VALIDATION_SHARE else "train"].append(story)
+        splits["test" if place < share else "validation" if place < share + _VALIDATION_SHARE else "train"].append(
+            story
+        )
     if not all(splits.values()):
         raise InputError(
             f"Only {len(labelled)} stories have an ending label, too few to split. Give ROCStories' training file, "

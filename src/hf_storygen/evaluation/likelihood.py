@@ -36,7 +36,9 @@ def _log_likelihoods(model: Any, rows: Sequence[Scored]) -> list[float]:
         inputs = model_inputs(model.config, [ids[:-1] for ids, _ in chosen], model.device)
         flags = [counted[source_length(model.config, ids) + 1 :] for ids, counted in chosen]
         predicting = pad(flags, False, model.device)["input_ids"]
-        targets = [token for ids, counted in chosen for token, counts in zip(ids[1:], counted[1:], strict=True) if counts]
+        targets = [
+            token for ids, counted in chosen for token, counts in zip(ids[1:], counted[1:], strict=True) if counts
+        ]
         log_probs = log_probs_at(model, inputs, predicting)[range(len(targets)), targets]
         for index, row in zip(batch, log_probs.split(list(map(sum, flags))), strict=True):
             totals[index] = float(row.sum())
@@ -60,7 +62,8 @@ def corpus_perplexity(model: Any, tokenizer: Any, texts: Sequence[str]) -> float
 
 
 def _answering(prompt: Prompt, request: Request, story: Sequence[str], only_ending: bool) -> Scored:
-    ids, counted = prompt.opening(request), []
+    ids = prompt.opening(request)
+    counted: list[bool] = []
     for index, text in enumerate(story):
         ids += prompt.cue(request, index)
         counted += [False] * (len(ids) - len(counted))

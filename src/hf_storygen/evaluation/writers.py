@@ -60,8 +60,6 @@ class WriterTrial:
 
     def ending_perplexity(self) -> Measures:
         """Of the last sentences that are happy or sad. The wrong valence is the opposite one."""
-        if "ending" not in self.prompt.told:
-            return {}
         unlabelled = [story.sentences for story in self.stories if not story.valence]
         found = iter(ValenceAnalyzer.from_pretrained(self.analyzer)(unlabelled)["valence"] if unlabelled else [])
         endings = [ENDING_OF_VALENCE[story.valence or next(found)] for story in self.stories]
@@ -91,7 +89,9 @@ class WriterTrial:
         """A happy and a sad ending in place of each story's last sentence."""
         endings = [ending for ending in OPPOSITE for _ in self.human]
         pairs = zip(self.human * len(OPPOSITE), endings, strict=True)
-        written = self._written([{"sentences": [*story[:-1], None], "ending": each} for story, each in pairs], **options)
+        written = self._written(
+            [{"sentences": [*story[:-1], None], "ending": each} for story, each in pairs], **options
+        )
         return of_endings(written, endings, self.human * len(OPPOSITE), self.judge)
 
     def endings_unaided(self) -> Measures:

@@ -12,11 +12,13 @@ from ..models.story.request import CONTROLS, Request, RequestError, check_names,
 KEYS = (*CONTROLS, "begin")
 
 
-def parse_request(fields: Any) -> Request:
+def parse_request(fields: Any, defaults: Mapping[str, Any] | None = None) -> Request:
+    """`defaults` give the controls that `fields` lacks."""
     if not isinstance(fields, Mapping):
         raise RequestError(
             f'A request must be an object such as {{"storyline": ["park", "wolf"]}}, not {fields!r:.60}.'
         )
+    fields = {**(defaults or {}), **{name: value for name, value in fields.items() if value is not None}}
     check_names(fields, KEYS, "key")
     begin = fields.get("begin")
     opening = [] if begin is None else [begin]

@@ -3,7 +3,7 @@
 import logging
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -65,11 +65,18 @@ class Retriever:
 
     def __call__(self, inputs: Any = None, **controls: Any) -> Any:
         is_batch = isinstance(inputs, Iterable) and not isinstance(inputs, str | Mapping)
-        given = list(inputs) if is_batch else [{} if inputs is None else inputs]
-        controls = {name: value for name, value in controls.items() if value is not None}
-        requests = [_checked(controls | each if isinstance(each, Mapping) else each) for each in given]
+        given = inputs if is_batch else [{} if inputs is None else inputs]
+        requests = [_checked(fields, controls) for fields in given]  # all of them, before any slow work
         stories = list(map(self._story, requests))
         return stories if is_batch else stories[0]
+
+    def stream(self, requests: Iterable[Any], **controls: Any) -> Iterator[list[dict[str, Any]] | ValueError]:
+        """As a writer's: for each request in order, a list that holds its story, or its error."""
+        for fields in requests:
+            try:
+                yield fields if isinstance(fields, ValueError) else [self._story(_checked(fields, controls))]
+            except RequestError as error:
+                yield error
 
     def _story(self, request: Request) -> dict[str, Any]:
         sentences, skipped = [], []
@@ -116,14 +123,15 @@ class Retriever:
                 unread = [token]
             best = max(best, (mean, sentence))
 
+        candidates = sorted(candidates)  # neighbours then share the rows of their first words
         size = max(_BATCH_VALUES // max(self.prompt.speller.size, 8000), 1)
         for start in range(0, len(candidates), size):
             run_scripts(self.model, list(map(score, candidates[start : start + size])), top_k=0)
         return best[1]
 
 
-def _checked(fields: Any) -> Request:
-    request = parse_request(fields)
+def _checked(fields: Any, controls: Mapping[str, Any]) -> Request:
+    request = parse_request(fields, controls)
     if request.title or request.avoid or request.unfinished:
         raise RequestError("Retrieval takes no title, words to avoid or unfinished sentence. Leave them out.")
     last = len(request.fixed) - 1

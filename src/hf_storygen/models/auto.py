@@ -1,12 +1,14 @@
 """The networks, made known to transformers' Auto classes."""
 
+from typing import Any
+
 from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoModelForSequenceClassification
 
 from .story.story_lstm import StoryLSTM
 from .story.storyline_lstm import StorylineLSTM
 from .story.valence_bilstm import ValenceBiLSTM
 
-AUTO_CLASSES = {
+AUTO_CLASSES: dict[Any, Any] = {
     StoryLSTM: AutoModelForCausalLM,
     StorylineLSTM: AutoModelForSeq2SeqLM,
     ValenceBiLSTM: AutoModelForSequenceClassification,

@@ -18,14 +18,14 @@ def orthogonalised(matrix: torch.Tensor) -> torch.Tensor:
     if matrix.shape[0] > matrix.shape[1]:
         return orthogonalised(matrix.T).T
     matrix = matrix / matrix.norm().clamp(min=1e-7)
-    (a, b, c), gram, product = _QUINTIC, matrix @ matrix.T, None
+    (a, b, c), gram, factors = _QUINTIC, matrix @ matrix.T, []
     for remaining in reversed(range(_ITERATIONS)):
         factor = torch.addmm(gram, gram, gram, beta=b, alpha=c)
         factor.diagonal().add_(a)
-        product = factor if product is None else factor @ product
+        factors.insert(0, factor)
         if remaining:
             gram = factor @ gram @ factor
-    return product @ matrix
+    return torch.linalg.multi_dot([*factors, matrix])
 
 
 class Muon(torch.optim.Optimizer):

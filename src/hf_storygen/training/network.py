@@ -7,14 +7,18 @@ from typing import Any
 import torch
 
 from ..errors import InputError
+from ..generation.writer import load_writer
 from ..loading import load_config, load_model
 from ..models.auto import AUTO_CLASSES
+from ..models.story.recurrent import LSTMConfig
 from ..models.story.storyline_lstm import StorylineLSTM
 from .recipe import NetworkRecipe
 from .tokenizer import train_tokenizer
 
 
-def load_network(network: Any, recipe: NetworkRecipe, stories: Sequence[Sequence[str]], **options: Any) -> tuple[Any, Any]:
+def load_network(
+    network: Any, recipe: NetworkRecipe, stories: Sequence[Sequence[str]], **options: Any
+) -> tuple[Any, Any]:
     torch.manual_seed(recipe.seed)
     options["dropout"] = recipe.dropout
     if recipe.base:
@@ -24,9 +28,17 @@ def load_network(network: Any, recipe: NetworkRecipe, stories: Sequence[Sequence
                 f"{network.config_class.model_type}. Start from one of those, or from none."
             )
         return load_model(AUTO_CLASSES[network], recipe.base, dtype=torch.float32, **options)
-    tokenizer = train_tokenizer(stories, recipe.vocab_size)
     sizes = recipe.model_dump(include={"embedding_size", "hidden_size", "num_hidden_layers"})
+    if recipe.embeddings:
+        donor, tokenizer = load_writer(recipe.embeddings, dtype=torch.float32)
+        if not isinstance(donor.config, LSTMConfig):
+            raise InputError(f"{recipe.embeddings} is not an LSTM writer. Take `embeddings` from one, or from none.")
+        sizes["embedding_size"] = donor.config.embedding_size
+    else:
+        tokenizer = train_tokenizer(stories, recipe.vocab_size)
     model = network(network.config_class(vocab_size=len(tokenizer), **sizes, **options))
+    if recipe.embeddings:
+        model.embed_tokens.load_state_dict(donor.embed_tokens.state_dict())
     if isinstance(model, StorylineLSTM):
         model.describe_tokens(tokenizer)
     return model, tokenizer

@@ -21,6 +21,10 @@ from .network import load_network, save_network
 from .recipe import AdapterRecipe, BiLstmRecipe
 from .task import Example, capped
 
+# A network with no pretraining learns from such cuts that the end of a story decides its label.
+_SENTENCES_SHOWN = (1, 1, 1, 2, 2, 3, 5, 5)
+_SENTENCES_SCORED = 2  # by the stronger classifier, which is then twice as fast and nearly as right
+
 Scored = tuple[list[str], list[float]]  # a story, and the probability of each valence
 
 
@@ -38,12 +42,15 @@ class _ClassifierLoss(torch.nn.Module):
         }
 
 
-def _scored_by(analyzer: str, stories: list[Story]) -> list[Scored]:
-    """The training stories that have no label, with a stronger classifier's scores."""
-    rows = label_splits({"train": split_stories(stories)["train"]}, [ValenceAnalyzer.from_pretrained(analyzer)])
+def _scored_by(analyzer: str, stories: list[Story], count: int | None) -> list[Scored]:
+    """The first training stories that have no label, with a stronger classifier's scores."""
     known = labelled_stories(stories)
-    pairs = ((row["sentences"], row["valence_scores"]) for row in rows["train"].to_list())
-    return [pair for pair in pairs if story_key(pair[0]) not in known]
+    texts = [each.sentences for each in split_stories(stories)["train"] if story_key(each.sentences) not in known]
+    ends = [Story(sentences[-_SENTENCES_SCORED:]) for sentences in texts[:count]]
+    if not ends:
+        return []
+    rows = label_splits({"train": ends}, [ValenceAnalyzer.from_pretrained(analyzer)])["train"]
+    return list(zip(texts[:count], rows["valence_scores"], strict=True))
 
 
 class ValenceTask:
@@ -61,19 +68,18 @@ class ValenceTask:
             )
         else:
             if recipe.analyzer:
-                splits["train"] += _scored_by(recipe.analyzer, stories)
+                splits["train"] += _scored_by(recipe.analyzer, stories, recipe.max_analyzed_stories)
                 self.fingerprint += Hasher.hash(repr([sentences for sentences, _ in splits["train"]]))
             texts = [sentences for sentences, _ in splits["train"]]
             self.classifier, self.tokenizer = load_network(ValenceBiLSTM, recipe, texts, **LABEL_OPTIONS)
         self.model: torch.nn.Module = _ClassifierLoss(self.classifier)
-        self.splits = {split: self._encode(scored) for split, scored in splits.items()}
-
-    def _encode(self, scored: list[Scored]) -> list[Example]:
-        encoded = encode_stories(self.tokenizer, [sentences for sentences, _ in scored])
-        return [Example(ids, scores) for ids, (_, scores) in zip(encoded, scored, strict=True)]
+        self.splits = splits
 
     def examples(self, split: str, rng: random.Random) -> list[Example]:
-        return self.splits[split]
+        stories, labels = zip(*self.splits[split], strict=True)
+        if split == "train" and not self.is_adapter:
+            stories = tuple(story[-rng.choice(_SENTENCES_SHOWN) :] for story in stories)
+        return list(map(Example, encode_stories(self.tokenizer, stories), labels))
 
     def collate(self, examples: Sequence[Example]) -> dict[str, torch.Tensor]:
         inputs = pad([example.input_ids for example in examples], self.tokenizer.pad_token_id)

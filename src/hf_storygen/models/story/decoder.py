@@ -63,6 +63,8 @@ class StoryDecoder:
         self.model, self.settings = model, settings
         self.judge = judge if settings.choose_ending else None
         self.prompt = prompt_for(model, tokenizer)
+        if model.config.is_encoder_decoder and self.prompt.story_format is None:
+            raise RequestError("This is an encoder-decoder that was not trained on storylines. Choose a causal LM.")
 
     def check(self, request: Request) -> int:
         """Refuse a request that this model cannot meet. Returns the tokens that each free sentence may take."""
@@ -171,10 +173,14 @@ class StoryDecoder:
 
     def _leads_into(self, request: Request, index: int) -> str | None:
         """The fixed sentence that comes next, for a model that was not trained to be told of it."""
-        return None if "sentences" in self.prompt.learned or index + 1 == len(request.fixed) else request.fixed[index + 1]
+        return (
+            None if "sentences" in self.prompt.learned or index + 1 == len(request.fixed) else request.fixed[index + 1]
+        )
 
     def _is_hard(self, request: Request, index: int) -> bool:
-        unlearned_keyword = self.settings.guarantee and "storyline" not in self.prompt.learned and request.keywords[index]
+        unlearned_keyword = (
+            self.settings.guarantee and "storyline" not in self.prompt.learned and request.keywords[index]
+        )
         return bool(unlearned_keyword or self._leads_into(request, index) or self._is_judged(request, index))
 
     def _sentence(

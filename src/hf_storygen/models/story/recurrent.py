@@ -61,7 +61,7 @@ def _real_first(mask: torch.Tensor) -> torch.Tensor:
 
 
 def run_lstm(
-    lstm: nn.LSTM, inputs: torch.Tensor, mask: torch.Tensor | None, state: LstmState | None
+    lstm: nn.Module, inputs: torch.Tensor, mask: torch.Tensor | None, state: LstmState | None
 ) -> tuple[torch.Tensor, LstmState]:
     """The outputs, and the state after each row's last real step. Padding may stand anywhere."""
     if mask is None or bool(mask.all()):

@@ -75,7 +75,7 @@ class _CachedBatch:
 
 @torch.inference_mode()
 def run_scripts(model: Any, scripts: Sequence[Script[Result]], top_k: int) -> list[Result]:
-    """Scripts with the same prompt share its computation, and each leaves the batch when it returns."""
+    """Scripts share a row for as long as their tokens agree, and each leaves the batch when it returns."""
     prompts: dict[tuple[int, ...], int] = {}
     rows = {number: prompts.setdefault(tuple(next(script)), len(prompts)) for number, script in enumerate(scripts)}
     unread: dict[int, list[int]] = {number: [] for number in rows}
@@ -84,20 +84,23 @@ def run_scripts(model: Any, scripts: Sequence[Script[Result]], top_k: int) -> li
     logits = batch.read(list(prompts))
     while True:
         if waiting := [number for number in rows if not unread[number]]:
-            log_probs = logits[[rows[number] for number in waiting]].log_softmax(-1, dtype=torch.float32)
+            asked = list(dict.fromkeys(rows[number] for number in waiting))
+            log_probs = logits[asked].log_softmax(-1, dtype=torch.float32)
             likeliest = log_probs.topk(min(top_k, log_probs.shape[-1])).indices.tolist()
-            for number, row, best in zip(waiting, log_probs.cpu().numpy(), likeliest, strict=True):
+            answers = dict(zip(asked, map(NextToken, log_probs.cpu().numpy(), likeliest), strict=True))
+            for number in waiting:
                 try:
                     while not unread[number]:  # with nothing new to read, the same tokens may follow
-                        unread[number] = list(scripts[number].send(NextToken(row, best)))
+                        unread[number] = list(scripts[number].send(answers[rows[number]]))
                 except StopIteration as finished:
                     results[number] = finished.value
                     del rows[number]
         if not rows:
             return [results[number] for number in range(len(scripts))]
-        batch.keep(list(rows.values()))
-        rows = {number: row for row, number in enumerate(rows)}
         width = 1 if batch.is_recurrent else min(len(unread[number]) for number in rows)
-        logits = batch.read([unread[number][:width] for number in rows])
-        for number in rows:
+        steps: dict[tuple[int, ...], int] = {}  # a row and the tokens that it reads, to its new row
+        for number, row in rows.items():
+            rows[number] = steps.setdefault((row, *unread[number][:width]), len(steps))
             del unread[number][:width]
+        batch.keep([row for row, *_ in steps])
+        logits = batch.read([tokens for _, *tokens in steps])

@@ -15,10 +15,10 @@ from transformers.modeling_outputs import Seq2SeqLMOutput
 from transformers.utils import ModelOutput
 
 from .generate import StoryGenerationMixin
-from .lstm_prompts import BREAK, JOIN, OPEN_SLOT, SPECIAL_TOKENS, STORYLINE_FORMAT
+from .lstm_prompts import BREAK, JOIN, OPEN_SLOT, PAD, SPECIAL_TOKENS, STORYLINE_FORMAT
 from .recurrent import BiLSTM, LockedDropout, LSTMCache, LSTMConfig, run_lstm
 
-_BREAK, _JOIN, _OPEN_SLOT = map(SPECIAL_TOKENS.index, (BREAK, JOIN, OPEN_SLOT))
+_PAD, _BREAK, _JOIN = map(SPECIAL_TOKENS.index, (PAD, BREAK, JOIN))
 
 
 class Standing(IntEnum):
@@ -50,9 +50,10 @@ class EncodedStoryline(ModelOutput):
 
 
 class StorylineEncoder(nn.Module):
+    main_input_name = "input_ids"
+
     def __init__(self, config: StorylineLSTMConfig) -> None:
         super().__init__()
-        self.pad_token_id = config.pad_token_id
         self.embed_tokens = nn.Embedding(config.vocab_size, config.embedding_size)
         self.bilstm = BiLSTM(config.embedding_size, config.embedding_size // 2)
         self.dropout = LockedDropout(config.dropout)
@@ -61,8 +62,8 @@ class StorylineEncoder(nn.Module):
     def forward(
         self, input_ids: torch.Tensor, attention_mask: torch.Tensor | None = None, **kwargs: object
     ) -> EncodedStoryline:
-        mask = input_ids != self.pad_token_id if attention_mask is None else attention_mask.bool()
-        tokens = input_ids.masked_fill(~mask, self.pad_token_id)
+        mask = input_ids.ne(_PAD) if attention_mask is None else attention_mask.bool()
+        tokens = input_ids.masked_fill(~mask, _PAD)
         starts_slot = self.starts_word[tokens] & (tokens.roll(1, 1) != _JOIN)
         states = self.bilstm(self.dropout(self.embed_tokens(tokens)), mask)
         return EncodedStoryline(states, tokens, starts_slot.cumsum(1) - 1)
@@ -113,7 +114,7 @@ class StorylineLSTM(StoryGenerationMixin, PreTrainedModel, GenerationMixin):
         """Equations 5c and 5d: the context, and the weights."""
         query, vectors = self.query(states), self.embed_standings.weight
         scores = query @ source.last_hidden_state.mT + (query @ vectors.T).gather(2, standings)
-        weights = scores.masked_fill((source.tokens == self.config.pad_token_id)[:, None], -torch.inf).softmax(-1)
+        weights = scores.masked_fill((source.tokens == _PAD)[:, None], -torch.inf).softmax(-1)
         by_standing = weights.new_zeros(*weights.shape[:2], len(Standing)).scatter_add(2, standings, weights)
         return weights @ source.last_hidden_state + by_standing @ vectors, weights
 
@@ -136,18 +137,18 @@ class StorylineLSTM(StoryGenerationMixin, PreTrainedModel, GenerationMixin):
         real = torch.ones_like(ids) if decoder_attention_mask is None else decoder_attention_mask[:, -ids.shape[1] :]
         standings = self._standings(ids, real.bool(), source, cache)
 
-        in_source = (source.tokens != self.config.pad_token_id)[..., None]
+        in_source = (source.tokens != _PAD)[..., None]
         mean = (source.last_hidden_state * in_source).sum(1, keepdim=True) / in_source.sum(1, keepdim=True)
         inputs = self.dropout(self.embed_tokens(ids) + self.summary(mean))
         for index, lstm in enumerate(self.layers):
             outputs, state = run_lstm(lstm, inputs, real, cache.state(index))
             cache.set_state(index, state)
-            if index:
-                inputs = states = self.dropout(outputs) + states  # noqa: F821
-            else:  # the lowest layer's state asks, and the next reads the answer, so that each is one fused call
+            if index == 0:  # its state asks, and the next layer reads the answer, so that each is one fused call
                 states = self.dropout(outputs)
                 context, weights = self._attend(outputs, source, standings)
                 inputs = torch.cat([states, context], dim=-1)
+            else:
+                inputs = states = self.dropout(outputs) + states
         cache.length += ids.shape[1]
 
         kept = slice(-logits_to_keep, None) if isinstance(logits_to_keep, int) else logits_to_keep
@@ -162,4 +163,4 @@ class StorylineLSTM(StoryGenerationMixin, PreTrainedModel, GenerationMixin):
         if labels is None:
             raise ValueError("Give `decoder_input_ids` or `labels`.")
         shifted = nn.functional.pad(labels[:, :-1], (1, 0), value=self.config.decoder_start_token_id)
-        return shifted.masked_fill(shifted < 0, self.config.pad_token_id)
+        return shifted.masked_fill(shifted < 0, _PAD)

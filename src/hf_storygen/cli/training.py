@@ -1,0 +1,43 @@
+"""The commands that build data sets and train models."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ..bundled import DEFAULT_ANALYZER
+from .options import Data, Model, MorePaths, TextColumn
+
+
+def build(
+    data: Data,
+    output: Annotated[Path, Option(help="A new folder for the data set.")],
+    more_data: MorePaths = None,
+    text_column: TextColumn = None,
+    analyzer: Model = DEFAULT_ANALYZER,
+) -> None:
+    """Split and label a corpus, and save it for `datasets.load_from_disk`."""
+    from ..corpora.labelled import build_dataset
+
+    dataset = build_dataset([*data, *(more_data or [])], output=output, text_column=text_column, analyzer=analyzer)
+    print(f"Saved {', '.join(f'{len(rows)} {split}' for split, rows in dataset.items())} stories in {output}.")
+
+
+def train(
+    recipe: Annotated[str, Argument(help="A YAML file, or the bundled name of the model that it makes.")],
+    data: Data,
+    output: Annotated[Path, Option(help="A new folder, or that of a stopped run to resume.")],
+    more_data: MorePaths = None,
+    from_: Annotated[str | None, Option("--from", help="The model to start from, in place of the recipe's.")] = None,
+    max_steps: Annotated[int | None, Option(help="Shorten the run to this many steps.")] = None,
+    text_column: TextColumn = None,
+    tracker: Annotated[list[str] | None, Option(help="An Accelerate tracker, such as tensorboard.")] = None,
+) -> None:
+    """Label, split and train on stories. The same command resumes a stopped run."""
+    from ..training.train import train as run
+
+    paths = [*data, *(more_data or [])]
+    result = run(
+        recipe, paths, output, from_=from_, max_steps=max_steps, text_column=text_column, tracker=tracker or ()
+    )
+    print(f"The best model, from step {result['best']['step']} of {result['step']}, is in {output}.")
