@@ -12,7 +12,7 @@ DEFAULT_RANKER = "story-lstm"  # scores retrieved sentences
 DEFAULT_JUDGE = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 DEFAULT_CRITIC = "openai-community/gpt2"
 WRITER_TRIAL_STORIES = 200
-STUDY_GROUPS = 400
+STUDY_GROUPS = 200
 
 _PACKAGE = Path(__file__).parent
 # A wheel holds both folders inside the package; a checkout holds them at its root.

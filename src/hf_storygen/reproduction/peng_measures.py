@@ -22,7 +22,6 @@ from ..pipelines import pipeline
 
 logger = logging.getLogger(__name__)
 
-CRITIC_STORIES = 200
 WRITERS = ("story-lstm", "valence-lstm", "storyline-lstm")
 
 _BODIES = (
@@ -122,7 +121,7 @@ class Study:
         answers = self._end([{"sentences": [*story[:-1], None], "ending": ending} for story, ending in pairs])
         return {
             system: of_endings(stories, endings, self.human, self.judge)
-            | {"fit_their_beginning": endings_that_fit(*self.critic, stories[:CRITIC_STORIES])}
+            | {"fit_their_beginning": endings_that_fit(*self.critic, stories)}
             for system, stories in self._kept("endings", answers).items()
         }
 
@@ -131,7 +130,7 @@ class Study:
         storylines = list(map(storyline, self.human))
         return {
             system: of_storyline_stories(stories, storylines, self.human)
-            | {"critic_perplexity": corpus_perplexity(*self.critic, list(map(" ".join, stories[:CRITIC_STORIES])))}
+            | {"critic_perplexity": corpus_perplexity(*self.critic, list(map(" ".join, stories)))}
             for system, stories in self._kept("storylines", self._follow(storylines)).items()
         }
 
