@@ -7,7 +7,7 @@ analyzer: valence-bilstm
 dropout: 0.1
 epochs: 1
 batch_tokens: 4096
-learning_rate: 4.0e-3
+learning_rate: 6.0e-3
 muon_learning_rate: 2.0e-3
 weight_decay: 0.08
 warmup: 0.02

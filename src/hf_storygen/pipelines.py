@@ -20,9 +20,10 @@ from .generation.requests import KEYS, parse_request
 from .generation.writer import load_writer
 from .loading import HUB_OPTIONS
 from .models.story.decoder import Draft, StoryDecoder
+from .models.story.formats import settings_for
 from .models.story.recurrent import LSTMConfig
 from .models.story.request import Request, RequestError, check_names
-from .models.story.sampling import MAX_STORIES, SETTINGS, Settings, check_number
+from .models.story.sampling import MAX_STORIES, SETTINGS, check_number
 
 logger = logging.getLogger(__name__)
 
@@ -101,7 +102,7 @@ class StoryGenerationPipeline(Pipeline):
         return self._preprocess_params | controls, forward
 
     def _decoder(self, forward: dict[str, Any]) -> StoryDecoder:
-        settings = Settings(**{name: value for name, value in forward.items() if name in SETTINGS})
+        settings = settings_for(self.model, **{name: value for name, value in forward.items() if name in SETTINGS})
         return StoryDecoder(self.model, self.tokenizer, settings, self.judge)
 
     def preprocess(self, fields: Any, decoder: StoryDecoder, **controls: Any) -> Request:

@@ -21,7 +21,11 @@ def test_the_tokenizer_keeps_case_and_spells_anything():
 
 def test_the_storyline_model_learns_to_use_keywords_unaided(lstm_recipe, tmp_path):
     corpus = toys.write_corpus(tmp_path / "stories.csv", 300)
-    train(lstm_recipe(control="storyline", rake_share=0, embedding_size=32, muon_learning_rate=0.01, epochs=12), corpus, tmp_path / "out")
+    train(
+        lstm_recipe(control="storyline", rake_share=0, embedding_size=32, muon_learning_rate=0.01, epochs=12),
+        corpus,
+        tmp_path / "out",
+    )
     storylines = [[thing, place, None, None, None] for thing in toys.THINGS for place in toys.PLACES]
     write = pipeline("story-generation", tmp_path / "out", guarantee=False, temperature=0)
     stories = [story["sentences"] for story in write([{"storyline": each} for each in storylines])]
@@ -47,18 +51,20 @@ def test_a_plain_model_is_trained_further_to_take_endings(lstm_recipe, tmp_path,
         train(lstm_recipe(control="storyline"), corpus, tmp_path / "other", from_=tmp_path / "plain")
 
 
-def test_the_classifier_starts_from_a_writers_embeddings_and_learns(lstm_recipe, tmp_path, toy_writer):
+def test_the_classifier_starts_from_a_language_model_and_learns(lstm_recipe, tmp_path, toy_writer):
     corpus = toys.write_corpus(tmp_path / "stories.csv", 300)
     train(lstm_recipe(), corpus, tmp_path / "plain", max_steps=2)
-    recipe = load_recipe(lstm_recipe(task="bilstm-valence", embeddings=str(tmp_path / "plain"), epochs=3))
+    recipe = load_recipe(lstm_recipe(task="bilstm-valence", language_model=str(tmp_path / "plain"), epochs=3))
     stories = list(read_stories(corpus))
-    start = ValenceTask(recipe, stories, torch.device("cpu")).classifier.embed_tokens.weight
-    assert torch.equal(start, load_writer(tmp_path / "plain", dtype=torch.float32)[0].embed_tokens.weight)
+    start = ValenceTask(recipe, stories, torch.device("cpu")).classifier
+    donor, _ = load_writer(tmp_path / "plain", dtype=torch.float32)
+    assert torch.equal(start.embed_tokens.weight, donor.embed_tokens.weight)
+    assert torch.equal(start.bilstm.forwards.weight_hh_l0, donor.layers[0].weight_hh_l0)
     train(recipe, corpus, tmp_path / "out")
     results = pipeline("story-analysis", tmp_path / "out")(stories)
     assert [result["valence"] for result in results] == [story.valence for story in stories]
-    with pytest.raises(InputError, match="not an LSTM writer"):
-        train(load_recipe(recipe, embeddings=toy_writer), corpus, tmp_path / "other")
+    with pytest.raises(InputError, match="not an LSTM language model"):
+        train(load_recipe(recipe, language_model=toy_writer), corpus, tmp_path / "other")
 
 
 def test_a_stronger_classifier_labels_only_unlabelled_training_stories(lstm_recipe, corpus, tmp_path, toy_analyzer):

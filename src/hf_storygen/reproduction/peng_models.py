@@ -42,14 +42,12 @@ def train_models(data: Data, folder: Path, bundled: bool, small: bool) -> dict[s
 
     add("story-lstm")
     add("storyline-lstm")
-    add("valence-bilstm", embeddings=models["story-lstm"], **({"analyzer": None} if small else {}))
+    add("valence-bilstm", language_model=models["story-lstm"], **({"analyzer": None} if small else {}))
     add("valence-lstm", base=models["story-lstm"], analyzer=models["valence-bilstm"])
     return models
 
 
-def train_folds(data: Data, folder: Path, embeddings: str, small: bool) -> list[str]:
+def train_folds(data: Data, folder: Path, language_model: str, small: bool) -> list[str]:
     """A classifier for each fold, which learns from the given labels alone."""
-    return [
-        _trained("valence-bilstm", data, folder / str(fold), small, embeddings=embeddings, analyzer=None, fold=fold)
-        for fold in range(FOLDS)
-    ]
+    changes = {"language_model": language_model, "analyzer": None}
+    return [_trained("valence-bilstm", data, folder / str(fold), small, fold=fold, **changes) for fold in range(FOLDS)]

@@ -1,9 +1,9 @@
-"""The paper's generators' part of training: plain maximum likelihood, with at most one control."""
+"""The paper's generators' part of training: maximum likelihood, with at most one control."""
 
 import math
 import random
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -32,10 +32,14 @@ from .task import Example, capped
 
 _FORMATS = {"none": PLAIN_FORMAT, "ending": VALENCE_FORMAT, "storyline": STORYLINE_FORMAT}
 _UNSPELLED_SHARE = 0.15  # of storylines; stock `generate` hands over "john" as typed
+_ENDING_WEIGHT = 6.0  # of an ending that has a valence; such tokens are too few to be learned well otherwise
 _STORY_TOKENS = 200  # stock `generate` stops after 20 unless told
 
 
+@dataclass(frozen=True, slots=True)
 class _DecoderExample(Example):
+    weights: list[float]  # of each label in the loss
+
     @property
     def length(self) -> int:
         return len(self.labels)  # an encoder's few tokens cost little
@@ -46,12 +50,12 @@ class _NextTokenLoss(torch.nn.Module):
         super().__init__()
         self.generator = generator
 
-    def forward(self, labels: torch.Tensor, **inputs: torch.Tensor) -> dict[str, torch.Tensor]:
+    def forward(self, labels: torch.Tensor, weights: torch.Tensor, **inputs: torch.Tensor) -> dict[str, torch.Tensor]:
         logits, counted = self.generator(**inputs, use_cache=False).logits, labels != IGNORED
         # Training keeps the logits' own precision, since a float32 copy of them takes a tenth of the step.
         log_probs = logits.log_softmax(-1, dtype=None if self.training else torch.float32)
         targets = log_probs.gather(2, labels.clamp(min=0)[..., None]).squeeze(2).float()
-        return {"loss": -targets[counted].sum(), "count": counted.sum()}
+        return {"loss": -(targets * weights).sum(), "count": counted.sum(), "surprisal": -targets[counted].sum()}
 
 
 class LstmWriterTask:
@@ -89,16 +93,23 @@ class LstmWriterTask:
             keywords = story["storyline"] if is_rake else varied_keywords(story, rng.choice([1, 1, 1, 0.5]), rng)
             request = replace(request, keywords=tuple(keywords))
             prompt = self.prompt_as_typed if rng.random() < _UNSPELLED_SHARE else prompt
-        ids, written, _ = prompt.whole_story(request, story["sentences"])
+        ids, written, starts = prompt.whole_story(request, story["sentences"])
         labels = [token if counts else IGNORED for token, counts in zip(ids, written, strict=True)]
-        return _DecoderExample(ids, labels[source_length(self.generator.config, ids) + 1 :])
+        weights = list(map(float, written))
+        if request.ending:
+            weights[starts[-1] :] = [_ENDING_WEIGHT] * (len(ids) - starts[-1])
+        first = source_length(self.generator.config, ids) + 1
+        return _DecoderExample(ids, labels[first:], weights[first:])
 
     def collate(self, examples: Sequence[Example]) -> dict[str, torch.Tensor]:
         inputs = model_inputs(self.generator.config, [example.input_ids[:-1] for example in examples])
-        return inputs | {"labels": pad([example.labels for example in examples], IGNORED)["input_ids"]}
+        return inputs | {
+            name: pad([getattr(example, name) for example in examples], filler)["input_ids"]
+            for name, filler in {"labels": IGNORED, "weights": 0}.items()
+        }
 
     def report(self, means: dict[str, float]) -> dict[str, float]:
-        return {"perplexity": math.exp(means["loss"]), "error": means["loss"]}
+        return {"perplexity": math.exp(means["surprisal"]), "error": means["loss"]}
 
     def save(self, folder: Path) -> dict[str, Any]:
         save_network(self.generator, self.tokenizer, folder)

@@ -10,9 +10,10 @@ from ..errors import InputError
 from ..generation.writer import load_writer
 from ..loading import load_config, load_model
 from ..models.auto import AUTO_CLASSES
-from ..models.story.recurrent import LSTMConfig
+from ..models.story.story_lstm import StoryLSTM
 from ..models.story.storyline_lstm import StorylineLSTM
-from .recipe import NetworkRecipe
+from ..models.story.valence_bilstm import ValenceBiLSTM, ValenceBiLSTMConfig
+from .recipe import BiLstmRecipe, NetworkRecipe
 from .tokenizer import train_tokenizer
 
 
@@ -28,19 +29,25 @@ def load_network(
                 f"{network.config_class.model_type}. Start from one of those, or from none."
             )
         return load_model(AUTO_CLASSES[network], recipe.base, dtype=torch.float32, **options)
+    if isinstance(recipe, BiLstmRecipe) and recipe.language_model:
+        return _pretrained_classifier(recipe.language_model, options)
+    tokenizer = train_tokenizer(stories, recipe.vocab_size)
     sizes = recipe.model_dump(include={"embedding_size", "hidden_size", "num_hidden_layers"})
-    if recipe.embeddings:
-        donor, tokenizer = load_writer(recipe.embeddings, dtype=torch.float32)
-        if not isinstance(donor.config, LSTMConfig):
-            raise InputError(f"{recipe.embeddings} is not an LSTM writer. Take `embeddings` from one, or from none.")
-        sizes["embedding_size"] = donor.config.embedding_size
-    else:
-        tokenizer = train_tokenizer(stories, recipe.vocab_size)
     model = network(network.config_class(vocab_size=len(tokenizer), **sizes, **options))
-    if recipe.embeddings:
-        model.embed_tokens.load_state_dict(donor.embed_tokens.state_dict())
     if isinstance(model, StorylineLSTM):
         model.describe_tokens(tokenizer)
+    return model, tokenizer
+
+
+def _pretrained_classifier(language_model: str, options: dict[str, Any]) -> tuple[Any, Any]:
+    donor, tokenizer = load_writer(language_model, dtype=torch.float32)
+    if not isinstance(donor, StoryLSTM):
+        raise InputError(f"{language_model} is not an LSTM language model. Name one such as story-lstm, or none.")
+    sizes = {name: getattr(donor.config, name) for name in ("vocab_size", "embedding_size", "hidden_size")}
+    model = ValenceBiLSTM(ValenceBiLSTMConfig(**sizes, **options))
+    model.embed_tokens.load_state_dict(donor.embed_tokens.state_dict())
+    for direction in model.bilstm.children():
+        direction.load_state_dict(donor.layers[0].state_dict())
     return model, tokenizer
 
 

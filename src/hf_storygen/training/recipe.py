@@ -55,7 +55,6 @@ class AdapterRecipe(Recipe):
 
 class NetworkRecipe(Recipe):
     base: str | None = None  # a network to train further, which brings its own tokenizer and sizes
-    embeddings: str | None = None  # an LSTM writer, whose tokenizer and embeddings a new network starts with
     vocab_size: int = Field(default=8000, ge=300)  # the bytes and special tokens come first
     embedding_size: int = Field(default=256, gt=0, multiple_of=2)
     hidden_size: PositiveInt = 512
@@ -73,6 +72,7 @@ class LstmWriterRecipe(NetworkRecipe):
 
 class BiLstmRecipe(NetworkRecipe):
     task: Literal["bilstm-valence"]
+    language_model: str | None = None  # a new network starts with this LSTM's tokenizer, embeddings and first layer
     analyzer: str | None = None  # a stronger classifier, whose scores label the stories that have no label
     max_analyzed_stories: PositiveInt | None = None
     fold: int | None = Field(default=None, ge=0, lt=FOLDS)  # of cross-validation, in place of the usual split

@@ -10,8 +10,9 @@ from transformers.utils import ModelOutput
 
 from .batching import pad
 from .decoder import EndingJudge, StoryDecoder
+from .formats import settings_for
 from .request import CONTROLS, Request, RequestError, check_names, make_request
-from .sampling import SETTINGS, Settings
+from .sampling import SETTINGS
 
 
 @dataclass
@@ -46,7 +47,7 @@ def generate(
     controls = {name: options.pop(name) for name in CONTROLS if name in options}
     if not do_sample:
         options["temperature"] = 0
-    settings = Settings(**options)
+    settings = settings_for(model, **options)
     batch = _requests([controls | each for each in requests or [{}]], _beginnings(tokenizer, input_ids, attention_mask))
     decoder = StoryDecoder(model, tokenizer, settings, judge)
     stories = [draft.sentences for group in decoder.write(batch, num_return_sequences, seed) for draft in group]

@@ -1,6 +1,7 @@
 """How a request is put to the paper's generators."""
 
 from collections.abc import Sequence
+from types import MappingProxyType
 
 from .prompts import Prompt
 from .request import ENDINGS, Request
@@ -21,6 +22,7 @@ class PlainPrompt(Prompt):
 
     story_format = PLAIN_FORMAT
     told = frozenset[str]()
+    settings = MappingProxyType({"temperature": 0.8})  # hotter, such small models lose their grammar
 
     def opening(self, request: Request) -> list[int]:
         return _ids(START)

@@ -1,6 +1,6 @@
 """How a request is put to a model: an opening, then a cue before each sentence."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from .request import CONTROLS, Request
@@ -16,6 +16,7 @@ class Prompt:
     story_format: ClassVar[str | None] = None
     learned: ClassVar[frozenset[str]] = frozenset()  # the controls that the model was trained to follow
     told: ClassVar[frozenset[str]] = frozenset(CONTROLS)  # those that it is worth giving with nothing to enforce them
+    settings: ClassVar[Mapping[str, float]] = {}  # where such models need other defaults than those of `Settings`
 
     def __init__(self, tokenizer: Any) -> None:
         self.tokenizer = tokenizer
