@@ -6,6 +6,7 @@ from safetensors.torch import load_file
 from hf_storygen import InputError, load_writer, pipeline, read_stories, train
 from hf_storygen.corpora.valence_labels import FOLDS, valence_splits
 from hf_storygen.evaluation.metrics import keywords_held
+from hf_storygen.training.lstm_writer import LstmWriterTask
 from hf_storygen.training.muon import orthogonalised
 from hf_storygen.training.recipe import load_recipe
 from hf_storygen.training.tokenizer import train_tokenizer
@@ -49,6 +50,22 @@ def test_a_plain_model_is_trained_further_to_take_endings(lstm_recipe, tmp_path,
     assert {each.dtype for each in load_file(tmp_path / "out/model.safetensors").values()} == {torch.float16}
     with pytest.raises(InputError, match="this recipe trains a storyline_lstm"):
         train(lstm_recipe(control="storyline"), corpus, tmp_path / "other", from_=tmp_path / "plain")
+
+
+def test_an_ending_is_also_scored_under_the_opposite_valence(lstm_recipe, corpus, toy_analyzer, monkeypatch):
+    endings = iter(["sad", None, "neutral"])
+    monkeypatch.setattr("hf_storygen.training.lstm_writer.clear_ending", lambda *_: next(endings))
+    recipe = load_recipe(lstm_recipe(control="ending", analyzer=toy_analyzer))
+    task = LstmWriterTask(recipe, read_stories(corpus), torch.device("cpu"))
+    batch = task.collate([task._example(story, None) for story in task.splits["train"][:3]])
+    first, *_, opposed = texts = task.tokenizer.batch_decode(batch["input_ids"])
+    assert len(texts) == 4 and first.replace("<sad>", "<happy>") == opposed != first
+    weighted = task.tokenizer.decode(batch["labels"][0][batch["weights"][0] > 1])
+    assert weighted == task.splits["train"][0]["sentences"][-1] + "</s>"
+    without = batch | {"input_ids": batch["input_ids"][:3], "opposed": batch["opposed"][:0]}
+    with_contrast, plain = task.model.eval()(**batch), task.model(**without)
+    assert with_contrast["loss"] > plain["loss"] + 1
+    torch.testing.assert_close(with_contrast["surprisal"], plain["surprisal"])
 
 
 def test_the_classifier_starts_from_a_language_model_and_learns(lstm_recipe, tmp_path, toy_writer):

@@ -1,4 +1,4 @@
-"""The paper's generators' part of training: maximum likelihood, with at most one control."""
+"""The paper's generators' part of training, with at most one control."""
 
 import math
 import random
@@ -18,7 +18,7 @@ from ..corpora.splits import split_stories
 from ..corpora.story import Story
 from ..models.story.batching import pad, source_length
 from ..models.story.formats import prompt_for
-from ..models.story.lstm_prompts import PLAIN_FORMAT, STORYLINE_FORMAT, VALENCE_FORMAT
+from ..models.story.lstm_prompts import ENDING_TOKENS, PLAIN_FORMAT, SPECIAL_TOKENS, STORYLINE_FORMAT, VALENCE_FORMAT
 from ..models.story.request import Request
 from ..models.story.scoring import model_inputs
 from ..models.story.story_lstm import StoryLSTM
@@ -33,6 +33,10 @@ from .task import Example, capped
 _FORMATS = {"none": PLAIN_FORMAT, "ending": VALENCE_FORMAT, "storyline": STORYLINE_FORMAT}
 _UNSPELLED_SHARE = 0.15  # of storylines; stock `generate` hands over "john" as typed
 _ENDING_WEIGHT = 6.0  # of an ending that has a valence; such tokens are too few to be learned well otherwise
+# An ending should also be less likely under the opposite valence, or the model often ignores the one that it is given.
+_CONTRAST_WEIGHT, _CONTRAST_SCALE = 25.0, 4.0
+_HAPPY, _SAD = (SPECIAL_TOKENS.index(ENDING_TOKENS[ending]) for ending in ("happy", "sad"))
+_OPPOSITE = {_HAPPY: _SAD, _SAD: _HAPPY}
 _STORY_TOKENS = 200  # stock `generate` stops after 20 unless told
 
 
@@ -50,12 +54,22 @@ class _NextTokenLoss(torch.nn.Module):
         super().__init__()
         self.generator = generator
 
-    def forward(self, labels: torch.Tensor, weights: torch.Tensor, **inputs: torch.Tensor) -> dict[str, torch.Tensor]:
+    def forward(
+        self, labels: torch.Tensor, weights: torch.Tensor, opposed: torch.Tensor, **inputs: torch.Tensor
+    ) -> dict[str, torch.Tensor]:
+        """After the stories, `inputs` holds those of the rows `opposed` again, under the opposite valence."""
         logits, counted = self.generator(**inputs, use_cache=False).logits, labels != IGNORED
         # Training keeps the logits' own precision, since a float32 copy of them takes a tenth of the step.
         log_probs = logits.log_softmax(-1, dtype=None if self.training else torch.float32)
-        targets = log_probs.gather(2, labels.clamp(min=0)[..., None]).squeeze(2).float()
-        return {"loss": -(targets * weights).sum(), "count": counted.sum(), "surprisal": -targets[counted].sum()}
+        targets = log_probs.gather(2, torch.cat([labels, labels[opposed]]).clamp(min=0)[..., None]).squeeze(2).float()
+        targets, when_opposed = targets.split([len(labels), len(opposed)])
+        margins = ((targets[opposed] - when_opposed) * (weights[opposed] > 1)).sum(1)
+        contrast = _CONTRAST_WEIGHT * torch.nn.functional.softplus(-margins / _CONTRAST_SCALE).sum()
+        return {
+            "loss": contrast - (targets * weights).sum(),
+            "count": counted.sum(),
+            "surprisal": -targets[counted].sum(),
+        }
 
 
 class LstmWriterTask:
@@ -102,7 +116,10 @@ class LstmWriterTask:
         return _DecoderExample(ids, labels[first:], weights[first:])
 
     def collate(self, examples: Sequence[Example]) -> dict[str, torch.Tensor]:
-        inputs = model_inputs(self.generator.config, [example.input_ids[:-1] for example in examples])
+        rows = [example.input_ids[:-1] for example in examples]
+        opposed = [index for index, row in enumerate(rows) if not _OPPOSITE.keys().isdisjoint(row)]
+        rows += [[_OPPOSITE.get(token, token) for token in rows[index]] for index in opposed]
+        inputs = model_inputs(self.generator.config, rows) | {"opposed": torch.tensor(opposed, dtype=torch.long)}
         return inputs | {
             name: pad([getattr(example, name) for example in examples], filler)["input_ids"]
             for name, filler in {"labels": IGNORED, "weights": 0}.items()
