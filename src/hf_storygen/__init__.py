@@ -6,11 +6,19 @@ from typing import TYPE_CHECKING, Any
 # Imported on first use, so that `storygen --help` does not wait for torch.
 _MODULE_OF = {
     "AnalyzerJudge": "generation.endings",
+    "Criterion": "models.plot.criteria",
     "InputError": "errors",
+    "PlotError": "models.plot.events",
     "RequestError": "models.story.request",
     "Retriever": "generation.retrieval",
+    "Rule": "models.plot.criteria",
+    "adapt": "generation.plots",
     "build_dataset": "corpora.labelled",
+    "build_event_dataset": "corpora.events",
+    "build_lexicon": "corpora.lexicon_sources",
     "evaluate": "evaluation.report",
+    "eventify": "analysis.eventify",
+    "load_plot_model": "generation.plots",
     "load_writer": "generation.writer",
     "metric_path": "bundled",
     "model_path": "bundled",
@@ -25,17 +33,25 @@ _MODULE_OF = {
 __all__ = list(_MODULE_OF)
 
 if TYPE_CHECKING:
+    from .analysis.eventify import eventify as eventify
     from .bundled import metric_path as metric_path
     from .bundled import model_path as model_path
+    from .corpora.events import build_event_dataset as build_event_dataset
     from .corpora.labelled import build_dataset as build_dataset
+    from .corpora.lexicon_sources import build_lexicon as build_lexicon
     from .corpora.reader import read_stories as read_stories
     from .errors import InputError as InputError
     from .evaluation.ratings import score_ratings as score_ratings
     from .evaluation.report import evaluate as evaluate
     from .evaluation.sheets import write_sheets as write_sheets
     from .generation.endings import AnalyzerJudge as AnalyzerJudge
+    from .generation.plots import adapt as adapt
+    from .generation.plots import load_plot_model as load_plot_model
     from .generation.retrieval import Retriever as Retriever
     from .generation.writer import load_writer as load_writer
+    from .models.plot.criteria import Criterion as Criterion
+    from .models.plot.criteria import Rule as Rule
+    from .models.plot.events import PlotError as PlotError
     from .models.story.generate import story_decoder as story_decoder
     from .models.story.request import RequestError as RequestError
     from .pipelines import pipeline as pipeline

@@ -132,17 +132,23 @@ def load_config(name: str | Path, **options: Any) -> Any:
         return AutoConfig.from_pretrained(source, trust_remote_code=False, **_hub_options(options))
 
 
-def read_settings(name: str | Path, **options: Any) -> dict[str, Any]:
-    """What a training run of this package recorded beside the weights; empty for anyone else's model."""
+def model_file(name: str | Path, file: str, **options: Any) -> str | None:
+    """The local path of one of a model's files, if it has that file."""
     source = locate(name)
     with _explained(source, "the model"):
-        file = cached_file(
+        return cached_file(
             source,
-            SETTINGS_FILE,
+            file,
             _raise_exceptions_for_missing_entries=False,
             _raise_exceptions_for_connection_errors=False,
             **_hub_options(options),
         )
+
+
+def read_settings(name: str | Path, **options: Any) -> dict[str, Any]:
+    """What a training run of this package recorded beside the weights; empty for anyone else's model."""
+    file = model_file(name, SETTINGS_FILE, **options)
+    with _explained(locate(name), "the model"):
         settings = json.loads(Path(file).read_text("utf-8")) if file else {}
     if settings.get("format_version", 0) > FORMAT_VERSION:
         raise InputError(f"{name} was saved by a newer hf_storygen. Upgrade the package to load it.")

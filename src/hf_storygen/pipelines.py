@@ -11,11 +11,12 @@ from transformers.pipelines import PIPELINE_REGISTRY
 
 from .analysis.storyline import storyline
 from .analysis.valence import ValenceAnalyzer
-from .bundled import DEFAULT_ANALYZER, DEFAULT_WRITER, SMALL_ANALYZER
-from .corpora.layouts import sentences_of
-from .corpora.story import VALENCES, Story
+from .bundled import DEFAULT_ANALYZER, DEFAULT_PLOT_MODEL, DEFAULT_WRITER, SMALL_ANALYZER
+from .corpora.layouts import story_sentences
+from .corpora.story import VALENCES
 from .errors import InputError
 from .generation.endings import MET, AnalyzerJudge
+from .generation.plots import PlotGenerationPipeline, load_plot_model
 from .generation.requests import KEYS, parse_request
 from .generation.writer import load_writer
 from .loading import HUB_OPTIONS
@@ -168,12 +169,7 @@ class StoryAnalysisPipeline(Pipeline):
             yield from map(self.postprocess, zip(chunk, self._forward(chunk), strict=True))
 
     def preprocess(self, story: Any) -> list[str]:
-        if isinstance(story, Story):
-            return story.sentences
-        story = story.get("sentences", story.get("text")) if isinstance(story, Mapping) else story
-        if not isinstance(story, str | list) or not (sentences := sentences_of(story)):
-            raise InputError("A story is empty or is not text. Give its text, or a list of its sentences.")
-        return sentences
+        return story_sentences(story)
 
     def _forward(self, stories: list[list[str]]) -> list[list[float]]:
         return self.analyzer.scores(stories).tolist()
@@ -192,6 +188,7 @@ def _load_analyzer(name: str | Path, **options: Any) -> tuple[Any, Any]:
 _TASKS: dict[str, tuple[type, Callable[..., tuple[Any, Any]], str]] = {
     "story-generation": (StoryGenerationPipeline, load_writer, DEFAULT_WRITER),
     "story-analysis": (StoryAnalysisPipeline, _load_analyzer, DEFAULT_ANALYZER),
+    "plot-generation": (PlotGenerationPipeline, load_plot_model, DEFAULT_PLOT_MODEL),
 }
 
 

@@ -7,7 +7,7 @@ import sys
 import typer
 
 from ..errors import InputError
-from . import measuring, stories, training
+from . import measuring, plots, stories, training
 from .output import BAD_INPUT, complain
 
 app = typer.Typer(
@@ -22,6 +22,10 @@ for _command in (
     stories.write,
     stories.analyze,
     stories.retrieve,
+    plots.plot,
+    plots.eventify,
+    plots.adapt,
+    plots.lexicon,
     training.build,
     training.train,
     measuring.evaluate,
@@ -33,6 +37,7 @@ for _command in (
 
 
 def main() -> None:
+    from ..models.plot.events import PlotError
     from ..models.story.request import RequestError
 
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -44,6 +49,6 @@ def main() -> None:
     logging.getLogger("huggingface_hub.utils._http").setLevel(logging.ERROR)
     try:
         app(prog_name="storygen")
-    except (InputError, RequestError) as error:
+    except (InputError, PlotError, RequestError) as error:
         complain(error)
         sys.exit(BAD_INPUT)

@@ -70,7 +70,7 @@ def ratings(
 
 
 def reproduce(
-    paper: Annotated[str, Argument(help="peng-2018")],
+    paper: Annotated[str, Argument(help="peng-2018 or harrison-2017")],
     data: Data,
     output: Annotated[Path, Option(help="A new folder, or that of a stopped run to resume.")],
     more_data: MorePaths = None,

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..bundled import DEFAULT_ANALYZER
+from ..bundled import DEFAULT_ANALYZER, DEFAULT_PLOT_MODEL
+from ..errors import InputError
 from .options import Data, Model, MorePaths, TextColumn
 
 
@@ -15,11 +16,25 @@ def build(
     more_data: MorePaths = None,
     text_column: TextColumn = None,
     analyzer: Model = DEFAULT_ANALYZER,
+    events: Annotated[bool, Option("--events", help="Find events, in place of storylines and valences.")] = False,
+    genre: Annotated[str | None, Option(help="With --events, keep only plots of this genre.")] = None,
+    lexicon: Annotated[str, Option(help="With --events, a plot model or a lexicon file.")] = DEFAULT_PLOT_MODEL,
+    workers: Annotated[int | None, Option(help="With --events, processes that parse. By default one a core.")] = None,
 ) -> None:
     """Split and label a corpus, and save it for `datasets.load_from_disk`."""
-    from ..corpora.labelled import build_dataset
+    paths = [*data, *(more_data or [])]
+    if events:
+        from ..corpora.events import build_event_dataset
 
-    dataset = build_dataset([*data, *(more_data or [])], output=output, text_column=text_column, analyzer=analyzer)
+        dataset = build_event_dataset(
+            paths, output=output, text_column=text_column, genre=genre, lexicon=lexicon, workers=workers
+        )
+    elif genre or workers:
+        raise InputError("--genre and --workers are for event data sets. Add --events, or leave them out.")
+    else:
+        from ..corpora.labelled import build_dataset
+
+        dataset = build_dataset(paths, output=output, text_column=text_column, analyzer=analyzer)
     print(f"Saved {', '.join(f'{len(rows)} {split}' for split, rows in dataset.items())} stories in {output}.")
 
 

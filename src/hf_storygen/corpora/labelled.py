@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
-import datasets
 from datasets import Dataset, DatasetDict, Features, List, Value, concatenate_datasets
 from datasets.arrow_writer import ArrowWriter
 from filelock import FileLock
@@ -15,6 +14,7 @@ from tqdm.auto import tqdm
 from ..analysis.storyline import StorylineAnalyzer
 from ..analysis.valence import ValenceAnalyzer
 from ..bundled import DEFAULT_ANALYZER
+from .cache import cache_folder
 from .files import new_folder
 from .reader import read_all
 from .splits import split_stories
@@ -61,8 +61,7 @@ def standard_analyzers(valence_model: str | Path) -> list[Analyzer]:
 def label_splits(
     splits: dict[str, list[Story]], analyzers: Sequence[Analyzer], cache_dir: str | Path | None = None
 ) -> DatasetDict:
-    cache = Path(cache_dir or Path(datasets.config.HF_DATASETS_CACHE) / "hf_storygen").expanduser()
-    cache.mkdir(parents=True, exist_ok=True)
+    cache = cache_folder(cache_dir)
     labelled = DatasetDict()
     with tqdm(desc="Labelling", total=sum(map(len, splits.values())), unit=" stories") as progress:
         for split, stories in splits.items():

@@ -38,6 +38,16 @@ def sentences_of(value: Any) -> list[str]:
     return sentences_of(value[0]) if len(value) == 1 else _filled(value)
 
 
+def story_sentences(story: Any) -> list[str]:
+    """Of a story that is handed over in Python: a `Story`, a text, a list of sentences or a row."""
+    if isinstance(story, Story):
+        return story.sentences
+    story = story.get("sentences", story.get("text")) if isinstance(story, Mapping) else story
+    if not isinstance(story, str | list) or not (sentences := sentences_of(story)):
+        raise InputError("A story is empty or is not text. Give its text, or a list of its sentences.")
+    return sentences
+
+
 def _filled(cells: Iterable[Any]) -> list[str]:
     return [text for text in map(_cell, cells) if text]
 
@@ -55,6 +65,7 @@ def find_layout(header: Iterable[str], text_column: str | None = None) -> Layout
     columns = {_plain(name): name for name in names}
     title = next((columns[key] for key in _TITLE_COLUMNS if key in columns), "")
     valence = columns.get("valence", "")
+    genre = columns.get("genres", columns.get("genre"))
     body = _numbered(columns, "inputsentence")
     endings = next(([columns[key] for key in pair] for pair in _CLOZE_ENDINGS if set(pair) <= set(columns)), [])
     text = [columns[key] for key in ([_plain(text_column)] if text_column else _TEXT_COLUMNS) if key in columns]
@@ -81,9 +92,14 @@ def find_layout(header: Iterable[str], text_column: str | None = None) -> Layout
         cells = [row[name] for name in used]
         sentences = _filled(cells) if one_sentence_a_cell else [each for cell in cells for each in sentences_of(cell)]
         label = _VALENCE_OF_LABEL.get(_cell(row[valence]).casefold()) if valence else None
-        return Story(sentences, (_cell(row[title]) or None) if title else None, label, **_asked_for(row))
+        name = (_cell(row[title]) or None) if title else None
+        return Story(sentences, name, label, genres=_genres(row[genre]) if genre else None, **_asked_for(row))
 
     return read
+
+
+def _genres(value: Any) -> list[str]:
+    return [str(each) for each in (value if isinstance(value, list) else [value]) if each]
 
 
 def _asked_for(row: Row) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
+from .cmu import METADATA_FILE, cmu_records, is_cmu
 from .files import read_json, read_text
 from .layouts import find_layout, read_line, require_layout, sentences_of
 from .sentences import split_sentences
@@ -38,7 +39,9 @@ def read_stories(source: str | Path, text_column: str | None = None) -> Iterator
 
 
 def read_all(sources: str | Path | Iterable[str | Path], text_column: str | None = None) -> list[Story]:
-    paths = [sources] if isinstance(sources, str | Path) else sources
+    paths = [sources] if isinstance(sources, str | Path) else list(sources)
+    companions = {Path(path).parent / METADATA_FILE for path in paths if str(path).endswith((".txt", ".txt.gz"))}
+    paths = [path for path in paths if Path(path) not in companions]  # read with the plots that they describe
     return [story for path in paths for story in read_stories(path, text_column)]
 
 
@@ -85,6 +88,9 @@ def _text_records(path: Path) -> Records:
     """A story a line; or a story a paragraph, when blank lines part runs of wrapped or one-sentence lines."""
     text = read_text(path)
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    if is_cmu(lines):
+        yield from cmu_records(lines, path)
+        return
     sample = [line.strip() for _, line in lines[:200] if "<EOL>" not in line]
     unfinished = sum(not re.search(r"[.!?…][\"'”’)]*$", line) for line in sample)
     fragments = sum(len(split_sentences(line)) < 2 for line in sample)

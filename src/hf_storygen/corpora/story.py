@@ -18,6 +18,7 @@ class Story:
     split: str | None = None  # the split that its file or data set is named as
     storyline: list[str | None] | None = None  # what its writer was asked for, as `write --json` records it
     ending: str | None = None  # likewise
+    genres: list[str] | None = None  # None if its file tells no genres
 
 
 def story_key(sentences: Sequence[str]) -> str:

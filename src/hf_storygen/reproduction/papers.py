@@ -8,16 +8,13 @@ from typing import Any
 from ..bundled import DEFAULT_CRITIC, DEFAULT_JUDGE, STUDY_GROUPS
 from ..corpora.files import new_folder
 from ..corpora.reader import read_all
-from ..corpora.splits import split_stories
 from ..errors import InputError
-from ..evaluation.judge import Judge
-from ..generation.writer import load_writer
 from ..models.story.request import check_names
-from .peng_measures import Study, classifier_accuracy, perplexities
-from .peng_models import train_folds, train_models
+from .harrison import harrison_results, harrison_tables
+from .peng import peng_results
 from .peng_tables import tables
 
-PAPERS = ("peng-2018",)
+PAPERS = ("peng-2018", "harrison-2017")
 
 
 def reproduce(
@@ -40,25 +37,13 @@ def reproduce(
         new_folder(output)
     folder /= paper
     stories = read_all(data)
-    splits = split_stories(stories)
-    # Both are loaded before the training, so that a wrong name does not cost hours.
-    judging, critic_model = Judge(judge), load_writer(critic)
-    judging.verdicts([stories[0].sentences])
-
-    models = train_models(data, folder / "models", bundled, small)
-    folds = train_folds(data, folder / "folds", models["story-lstm"], small)
-    study = Study(models, splits, count, judging, critic_model, folder / "stories")
-    results = {
-        "stories": {split: len(each) for split, each in splits.items()},
-        "classifier": classifier_accuracy(stories, models["valence-bilstm"], folds),
-        "perplexity": {split: perplexities(models, splits[split]) for split in ("validation", "test")},
-        "groups": len(study.human),
-        "endings": study.endings(),
-        "storylines": study.storylines(),
-        "ending_samples": study.ending_samples(),
-        "storyline_samples": study.storyline_samples(),
-    }
-    text = tables(results)
+    if paper == "peng-2018":
+        results = peng_results(data, stories, folder, bundled, small, count, judge, critic)
+        text = tables(results)
+    else:
+        results = harrison_results(data, stories, folder, bundled, small)
+        text = harrison_tables(results)
+    folder.mkdir(parents=True, exist_ok=True)
     (folder / "results.json").write_text(json.dumps(results, indent=2) + "\n", "utf-8")
     (folder / "tables.md").write_text(text, "utf-8")
     return results | {"tables": text}

@@ -11,14 +11,14 @@ from transformers.pytorch_utils import Conv1D
 
 from ..hardware import fast_dtype
 from ..loading import load_model
-from .recipe import AdapterRecipe
+from .recipe import LoraRecipe
 from .run_folder import trainable
 
 _ADAPTER = "default"
 
 
 def load_with_adapter(
-    auto_class: Any, task_type: str, recipe: AdapterRecipe, device: torch.device, **options: Any
+    auto_class: Any, task_type: str, recipe: LoraRecipe, device: torch.device, **options: Any
 ) -> tuple[Any, Any]:
     """The recipe's base with a new adapter, or with its own when it is one."""
     if device.type == "cpu":

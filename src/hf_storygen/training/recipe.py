@@ -16,7 +16,7 @@ from pydantic import (
     ValidationError,
 )
 
-from ..bundled import DEFAULT_ANALYZER, RECIPES
+from ..bundled import DEFAULT_ANALYZER, DEFAULT_PLOT_MODEL, DEFAULT_REALISER, RECIPES
 from ..corpora.files import read_text
 from ..corpora.valence_labels import FOLDS
 from ..errors import InputError
@@ -43,13 +43,16 @@ class Recipe(BaseModel):
     seed: NonNegativeInt = 0
 
 
-class AdapterRecipe(Recipe):
-    task: Literal["writer", "valence"]
+class LoraRecipe(Recipe):
     base: str  # the model to start from
-    analyzer: str = DEFAULT_ANALYZER  # labels a writer's stories
     lora_rank: PositiveInt = 16
     lora_alpha: PositiveInt = 32
     frozen_layers: float = Field(default=0, ge=0, lt=1)  # the lowest share, which then needs no backward pass
+
+
+class AdapterRecipe(LoraRecipe):
+    task: Literal["writer", "valence"]
+    analyzer: str = DEFAULT_ANALYZER  # labels a writer's stories
     max_story_tokens: int = Field(default=256, ge=16)  # a writer's longer stories are cut at a sentence end
 
 
@@ -78,7 +81,26 @@ class BiLstmRecipe(NetworkRecipe):
     fold: int | None = Field(default=None, ge=0, lt=FOLDS)  # of cross-validation, in place of the usual split
 
 
-AnyRecipe = AdapterRecipe | LstmWriterRecipe | BiLstmRecipe
+class EventRecipe(Recipe):
+    lexicon: str = DEFAULT_PLOT_MODEL  # a plot model, or a file from `storygen lexicon`
+    genre: str | None = None  # where the corpus tells genres, only this one is kept
+
+
+class PlotRecipe(EventRecipe):
+    task: Literal["plot"]
+    min_count: PositiveInt = 10  # of a token in the vocabulary
+    embedding_size: PositiveInt = 300
+    hidden_size: PositiveInt = 128
+    dropout: float = Field(default=0.1, ge=0, lt=1)
+    summary_events: int = Field(default=3, ge=1, le=10)
+    realiser: str = DEFAULT_REALISER
+
+
+class RealiserRecipe(EventRecipe, LoraRecipe):
+    task: Literal["realiser"]
+
+
+AnyRecipe = AdapterRecipe | LstmWriterRecipe | BiLstmRecipe | PlotRecipe | RealiserRecipe
 _READER: TypeAdapter[AnyRecipe] = TypeAdapter(Annotated[AnyRecipe, Field(discriminator="task")])
 
 

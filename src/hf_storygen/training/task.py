@@ -9,7 +9,6 @@ from typing import Any, Protocol
 
 import torch
 
-from ..corpora.story import Story
 from .recipe import Recipe
 
 logger = logging.getLogger(__name__)
@@ -42,7 +41,7 @@ class Task(Protocol):
         """Write the model, and return the settings that loading it needs."""
 
 
-def capped(splits: dict[str, list[Story]], recipe: Recipe) -> dict[str, list[Story]]:
+def capped(splits: dict[str, list[Any]], recipe: Recipe) -> dict[str, list[Any]]:
     """The stories that a run sees. Beyond the recipe's limits they are drawn at random, and test ones never."""
     limits = {"train": recipe.max_training_stories, "validation": recipe.max_validation_stories}
     rng = random.Random(recipe.seed)

@@ -15,6 +15,8 @@ from ..errors import InputError
 from ..hardware import best_device, fast_dtype, reuse_freed_memory
 from .loop import fit
 from .lstm_writer import LstmWriterTask
+from .plot import PlotTask
+from .realiser import RealiserTask
 from .recipe import AnyRecipe, load_recipe
 from .run_folder import RunFolder
 from .task import Task
@@ -26,6 +28,8 @@ _TASKS: dict[str, Callable[[Any, list[Story], torch.device], Task]] = {
     "writer": WriterTask,
     "lstm-writer": LstmWriterTask,
     "bilstm-valence": ValenceTask,
+    "plot": PlotTask,
+    "realiser": RealiserTask,
 }
 
 

@@ -61,9 +61,9 @@ def spellings(keyword: str) -> list[str]:
 
 class SentenceRules:
     def __init__(self, request: Request, index: int, earlier: Sequence[str], ngram_size: int, guarantee: bool) -> None:
-        self.keyword = request.keywords[index] if guarantee else None
+        keyword = request.keywords[index] if guarantee else None
+        self.keywords = [keyword] if keyword else []
         self.lead = request.lead(index)
-        self._keyword = as_whole_word(self.keyword) if self.keyword else None
         self._avoided = as_any_mention(request.avoid)
         self._plurals = as_any_mention(word + suffix for word in request.avoid for suffix in ("s", "es"))
         self._ngram_size = ngram_size
@@ -72,8 +72,17 @@ class SentenceRules:
         self._other_sentences = [*map(words, earlier), *later] if ngram_size else []
         self._other_ngrams = {gram for each in (self._earlier_words, *later) for gram in ngrams(each, ngram_size)}
 
+    def missing(self, text: str) -> list[str]:
+        """The keywords still to come, which must come in this order."""
+        end = 0
+        for number, keyword in enumerate(self.keywords):
+            if not (found := as_whole_word(keyword).search(text, end)):
+                return self.keywords[number:]
+            end = found.end()
+        return []
+
     def has_keyword(self, text: str) -> bool:
-        return self._keyword is None or bool(self._keyword.search(text))
+        return not self.missing(text)
 
     def has_avoided(self, text: str) -> bool:
         return bool(self._avoided.search(text))
@@ -96,7 +105,7 @@ class SentenceRules:
             return False
         if text == self.lead and text[-1:].isalnum() and piece[0].isalnum():  # the user's last word is whole
             return False
-        if (self.has_keyword(text) and not self.has_keyword(longer)) or self.has_avoided(longer):
+        if len(self.missing(longer)) > len(self.missing(text)) or self.has_avoided(longer):
             return False
         if len(self._plurals.findall(longer)) > len(self._plurals.findall(text)):
             return False

@@ -53,7 +53,7 @@ class SentenceWriter:
     rng: random.Random
 
     def __post_init__(self) -> None:
-        self.forms = spelled_keyword(self.speller, self.rules.keyword) if self.rules.keyword else []
+        self.forms = {keyword: spelled_keyword(self.speller, keyword) for keyword in self.rules.keywords}
         self.full_stop = self.speller.encode(".")[-1]
         self.ids: list[int] = []
         self.text = self.rules.lead
@@ -86,7 +86,7 @@ class SentenceWriter:
     def _result(self, unread: list[int]) -> Sentence:
         text, fluency = self.rules.finished(self.text), self.log_prob / max(len(self.ids), 1)
         if not self.rules.has_keyword(text):  # there, it would have completed a phrase to avoid
-            parts = filter(None, [self.rules.lead, self.rules.keyword])
+            parts = filter(None, [self.rules.lead, *self.rules.missing(self.rules.lead)])
             text, fluency = self.rules.finished(", ".join(parts)), -math.inf
         if self.rules.has_avoided(text) or text == ".":
             raise RequestError("The words to avoid leave the model no sentence to write. Avoid fewer words.")
@@ -102,15 +102,16 @@ class SentenceWriter:
 
     def _keyword_choices(self, following: NextToken) -> list[tuple[float, list[int]]]:
         """The spellings that may come next, or the rest of one that is begun, each weighed by its first token."""
-        if self.rules.has_keyword(self.text):
+        if not (missing := self.rules.missing(self.text)):
             return []
-        shortest = min(map(len, self.forms))
+        forms = self.forms[missing[0]]
+        shortest = min(map(len, forms))
         choices = []
-        for form in self.forms:
+        for form in forms:
             begun = max(count for count in range(len(form)) if count == 0 or self.ids[-count:] == form[:count])
             rest = form[begun:]
             longer = self._with(rest)
-            if self.rules.has_keyword(longer) and not self.rules.has_avoided(longer):
+            if len(self.rules.missing(longer)) < len(missing) and not self.rules.has_avoided(longer):
                 prior = _BEGUN_PULL if begun else -_EXTRA_TOKEN_COST * (len(form) - shortest)
                 choices.append((float(following.log_probs[rest[0]]) + prior, rest))
         return choices

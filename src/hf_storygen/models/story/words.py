@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 WORD = re.compile(r"\w+(?:['’-]\w+)*")
 _LETTER = r"[\w\u0300-\u036f]"  # a combining accent belongs to its letter
@@ -15,6 +16,7 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+@lru_cache(maxsize=4096)
 def as_whole_word(keyword: str) -> re.Pattern[str]:
     """The guarantee's reading: "cat" is not in "cats", "cat's" or "cat-like"."""
     return re.compile(rf"(?<!{_LETTER})(?<!\w['’-]){re.escape(keyword)}(?!{_LETTER}|['’-]\w)", re.IGNORECASE)
