@@ -1,4 +1,5 @@
 import random
+from functools import partial
 
 import pytest
 import torch
@@ -10,6 +11,7 @@ from hf_storygen.models.plot.adaptive import adapt_chain, sample_mixture
 from hf_storygen.models.plot.criteria import ClearCast, FreshVerbs, NoRepeats
 from hf_storygen.models.plot.drawing import generator_for
 from hf_storygen.models.plot.exact import ExactSampler
+from hf_storygen.models.plot.metropolis import Chains
 from hf_storygen.models.plot.pattern import Pattern
 from hf_storygen.models.plot.skipping import SkippingRNN, SkippingRNNConfig, padded_stories
 
@@ -48,22 +50,45 @@ def test_free_samples_follow_the_chain(toy):
     assert toy_plots.total_variation(samples, plots, model.chain(plots).logits.sum(1).exp()) < 0.02
 
 
-def test_the_default_sampler_matches_enumeration(toy):
+CRITERIA, TEMPERATURE = NoRepeats() * FreshVerbs() * ClearCast(), 0.7
+
+
+def distance_from_enumeration(toy, samples, events):
     model, tokenizer = toy
-    plots, criteria, temperature = toy_plots.all_plots(tokenizer, 3), NoRepeats() * FreshVerbs() * ClearCast(), 0.7
-    weights = (12 * model.succession.score(plots) / temperature + criteria.log_weights(plots, tokenizer).sum(1)).exp()
-    weights *= torch.tensor([holds(tokenizer.decode_events(plot)) for plot in plots])
-    options = {"criteria": criteria, "default_criteria": False, "temperature": temperature, "num_events": 3}
-    samples = torch.cat(
-        [
-            model.generate(STEPS, tokenizer=tokenizer, num_return_sequences=10_000, sweeps=25, seed=seed, **options)
-            for seed in range(4)
-        ]
+    plots = toy_plots.all_plots(tokenizer, events)
+    weights = 4 * events * model.succession.score(plots) / TEMPERATURE + CRITERIA.log_weights(plots, tokenizer).sum(1)
+    holding = torch.tensor([holds(tokenizer.decode_events(plot)) for plot in plots])
+    distance = toy_plots.total_variation(samples, plots, weights.exp() * holding)
+    print(f"Total variation with {events} events: {distance:.4f}")
+    return distance
+
+
+def test_generated_plots_match_enumeration(toy):
+    options = {"criteria": CRITERIA, "default_criteria": False, "temperature": TEMPERATURE, "num_events": 2}
+    calls = [
+        toy[0].generate(STEPS, tokenizer=toy[1], num_return_sequences=10_000, seed=seed, **options) for seed in (0, 1)
+    ]
+    assert distance_from_enumeration(toy, torch.cat(calls), 2) < 0.02
+
+
+@torch.no_grad()
+def test_chains_whose_steps_can_move_match_enumeration(toy):
+    """Three events allow so many plots that the states of many sweeps must be pooled."""
+    model, tokenizer = toy
+    pattern, generator = Pattern(STEPS, tokenizer), generator_for(0, model.device)
+    starts, weigh = (
+        ExactSampler(model.chain, pattern, 3).sample(3000, generator),
+        partial(CRITERIA.log_weights, tokenizer=tokenizer),
     )
-    starts = ExactSampler(model.chain, Pattern(STEPS, tokenizer), 3).sample(40_000, generator_for(0, model.device))
-    distance = toy_plots.total_variation(samples, plots, weights)
-    print(f"Total variation: {distance:.4f}")
-    assert distance < 0.02 and toy_plots.total_variation(starts, plots, weights) > 0.5
+    assert distance_from_enumeration(toy, starts, 3) > 0.5
+    chains, states = (
+        Chains(starts, model.succession, pattern, weigh, CRITERIA.hints(tokenizer), TEMPERATURE, generator),
+        [],
+    )
+    for _ in range(66):
+        chains.sweep()
+        states.append(chains.plots.clone())
+    assert distance_from_enumeration(toy, torch.cat(states[6:]), 3) < 0.02
 
 
 def test_a_hard_rule_always_holds_and_a_soft_one_leans(toy):

@@ -74,7 +74,7 @@ class Eventifier:
         """Of one story's parsed sentences."""
         people = find_people(sentences, self.lexicon.genders)
         cast: dict[Referent, str] = {}
-        events = []
+        events: list[dict[str, Any]] = []
         for number, sentence in enumerate(sentences):
 
             def placeholder(token: Token, number: int = number) -> str | None:

@@ -29,7 +29,8 @@ _OPTIONS = ("pattern", "events", "n", "cast", "text", "seed", "chain", "trace", 
 def _load(model_class: Any, name: str | Path, remedy: str, **options: Any) -> tuple[Any, Any]:
     if not isinstance(load_config(name, **options), model_class.config_class):
         raise InputError(f"{name} is not a {model_class.config_class.model_type.replace('_', ' ')} model. {remedy}")
-    return load_model(AutoModel, name, **options | {"dtype": torch.float32})
+    options["dtype"] = torch.float32
+    return load_model(AutoModel, name, **options)
 
 
 def load_plot_model(name: str | Path = DEFAULT_PLOT_MODEL, **options: Any) -> tuple[Any, Any]:

@@ -18,7 +18,8 @@ def orthogonalised(matrix: torch.Tensor) -> torch.Tensor:
     if matrix.shape[0] > matrix.shape[1]:
         return orthogonalised(matrix.T).T
     matrix = matrix / matrix.norm().clamp(min=1e-7)
-    (a, b, c), gram, factors = _QUINTIC, matrix @ matrix.T, []
+    (a, b, c), gram = _QUINTIC, matrix @ matrix.T
+    factors: list[torch.Tensor] = []
     for remaining in reversed(range(_ITERATIONS)):
         factor = torch.addmm(gram, gram, gram, beta=b, alpha=c)
         factor.diagonal().add_(a)

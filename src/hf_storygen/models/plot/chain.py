@@ -35,8 +35,8 @@ class WordChain(PreTrainedModel):
 
     def __init__(self, config: WordChainConfig) -> None:
         super().__init__(config)
-        self.keys = torch.nn.Buffer(torch.zeros(config.num_entries, dtype=torch.long))  # sorted
-        self.counts = torch.nn.Buffer(torch.zeros(config.num_entries, dtype=torch.long))
+        self.keys: torch.Tensor = torch.nn.Buffer(torch.zeros(config.num_entries, dtype=torch.long))  # sorted
+        self.counts: torch.Tensor = torch.nn.Buffer(torch.zeros(config.num_entries, dtype=torch.long))
         self.post_init()
 
     @property

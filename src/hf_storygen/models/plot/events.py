@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 Event = Sequence[str | None]  # None is an empty slot
 
@@ -20,8 +21,8 @@ class PlotError(ValueError):
     """A plot that cannot be made. The message names the cause and the remedy."""
 
 
-def check_number(name: str, value: object, low: float, high: float, *, whole: bool = True) -> None:
-    if not isinstance(value, int if whole else int | float) or not low <= value <= high:  # type: ignore[operator]
+def check_number(name: str, value: Any, low: float, high: float, *, whole: bool = True) -> None:
+    if not isinstance(value, int if whole else int | float) or not low <= value <= high:
         raise PlotError(f"`{name}` is {value!r}. Give a {'whole ' if whole else ''}number from {low} to {high}.")
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from .events import MAX_CAST, OBJECT, SLOTS, VERB, PlotError, in_class, person_number
+from .events import MAX_CAST, SLOTS, VERB, PlotError, in_class
 from .steps import check_name, read_step
 from .tokenizer import EventTokenizer
 
@@ -28,8 +28,6 @@ class Pattern:
         for allowed, step in zip(self.allowed, self.steps, strict=False):
             for slot, token in enumerate((step.subject, None, step.object, step.modifier)):
                 allowed[slot, slice(None) if token is None else tokenizer.ids[token]] = True
-            if step.object is None and step.lemma in tokenizer.done_to_people:
-                allowed[OBJECT] = torch.tensor([person_number(token) is not None for token in tokenizer.tokens])
             allowed[VERB] = torch.tensor([in_class(token, step.verb_class) for token in tokenizer.tokens])
 
     def __len__(self) -> int:

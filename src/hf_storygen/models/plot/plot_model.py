@@ -35,9 +35,9 @@ class PlotConfig(PreTrainedConfig):
         "skipping_config": SkippingRNNConfig,
     }
 
-    chain_config: dict | PreTrainedConfig | None = None
-    succession_config: dict | PreTrainedConfig | None = None
-    skipping_config: dict | PreTrainedConfig | None = None
+    chain_config: Any = None
+    succession_config: Any = None
+    skipping_config: Any = None
     summaries: dict[str, int] | None = None  # the corpus's most frequent, as verbs parted by spaces, with their counts
     realiser: str | None = None
 

@@ -63,7 +63,8 @@ class SkippingRNN(PreTrainedModel):
         following = (lengths[:, None] - 1 - places)[:, None]  # [stories, 1, events]
         inputs, state = readings.new_zeros(stories, samples, readings.shape[2]), None
         last = lengths.new_full([stories, samples], -1)
-        picks, log_probs = [], []
+        picks: list[torch.Tensor] = []
+        log_probs: list[torch.Tensor] = []
         for remaining in reversed(range(size)):
             outputs, state = self.rnn(inputs.flatten(0, 1)[None], state)
             scores = self.output(outputs[0]).view_as(inputs) @ features.transpose(1, 2)
@@ -83,7 +84,7 @@ class SkippingRNN(PreTrainedModel):
     def forward(self, input_ids: torch.Tensor, lengths: torch.Tensor, **_: Any) -> CausalLMOutput:
         """The E-step, and the loss whose gradient is the M-step (equation 2). The logits are the picks' own."""
         generator = generator_for(int(torch.randint(2**62, [])) if self.training else 0, input_ids.device)
-        _, log_probs = self._best_subset(input_ids, lengths, self.config.summary_events, 1, generator)
+        log_probs = self._best_subset(input_ids, lengths, self.config.summary_events, 1, generator)[1]
         penalty = sum(weight.square().sum() for weight in self.parameters())
         return CausalLMOutput(loss=self.config.l2 * penalty - log_probs.mean(), logits=log_probs)
 

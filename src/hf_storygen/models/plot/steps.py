@@ -64,6 +64,8 @@ def read_step(text: Any, tokenizer: EventTokenizer, cast: list[str]) -> Step:
     subject, target, modifier = token("subject") or person(0), token("object"), token("modifier")
     if shape["second"]:  # "falls in love with Bo"
         target, modifier = None, token("second")
+    if len(words) == 1 and lemma in tokenizer.done_to_people:
+        target = person(1)  # so that it is the one who was met who is married
     people = [each for each in (subject, target, modifier) if each and each.startswith("<PERSON>")]
     if len(set(people)) < len(people):
         raise PlotError(f"One person has two roles in {text!r}. Name a different person for each.")

@@ -45,7 +45,7 @@ class StorylineLSTMConfig(LSTMConfig):
 @dataclass
 class EncodedStoryline(ModelOutput):
     last_hidden_state: torch.Tensor  # [batch, source, embedding]
-    tokens: torch.Tensor | None = None  # [batch, source], with the pad token for padding
+    tokens: Any = None  # [batch, source], with the pad token for padding
     slots: torch.Tensor | None = None  # [batch, source], the sentence that each token is for
 
 
