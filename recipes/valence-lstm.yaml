@@ -3,6 +3,7 @@
 task: lstm-writer
 control: ending
 base: story-lstm
+base_share: 0.25
 analyzer: valence-bilstm
 dropout: 0.1
 epochs: 1

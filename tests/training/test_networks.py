@@ -52,6 +52,16 @@ def test_a_plain_model_is_trained_further_to_take_endings(lstm_recipe, tmp_path,
         train(lstm_recipe(control="storyline"), corpus, tmp_path / "other", from_=tmp_path / "plain")
 
 
+def test_the_saved_weights_can_lean_back_to_their_base(lstm_recipe, corpus, tmp_path):
+    train(lstm_recipe(), corpus, tmp_path / "base", max_steps=2)
+    for name, share in {"whole": 0, "leaning": 0.25}.items():
+        train(lstm_recipe(base_share=share), corpus, tmp_path / name, from_=tmp_path / "base", max_steps=3)
+    base, whole, leaning = (load_file(tmp_path / name / "model.safetensors") for name in ("base", "whole", "leaning"))
+    for name, weight in leaning.items():
+        assert not base[name].equal(whole[name])
+        torch.testing.assert_close(weight, whole[name].lerp(base[name], 0.25), atol=2e-3, rtol=2e-3)
+
+
 def test_an_ending_is_also_scored_under_the_opposite_valence(lstm_recipe, corpus, toy_analyzer, monkeypatch):
     endings = iter(["sad", None, "neutral"])
     monkeypatch.setattr("hf_storygen.training.lstm_writer.clear_ending", lambda *_: next(endings))

@@ -1,5 +1,6 @@
 """The paper's generators' part of training, with at most one control."""
 
+import copy
 import math
 import random
 from collections.abc import Iterable, Mapping, Sequence
@@ -80,6 +81,7 @@ class LstmWriterTask:
         self.generator, self.tokenizer = load_network(
             network, recipe, [story.sentences for story in used["train"]], story_format=_FORMATS[recipe.control]
         )
+        self.start = copy.deepcopy(self.generator) if recipe.base and recipe.base_share else None
         self.generator.generation_config.max_length = _STORY_TOKENS
         self.model: torch.nn.Module = _NextTokenLoss(self.generator)
         self.prompt, self.prompt_as_typed = (prompt_for(self.generator, self.tokenizer) for _ in range(2))
@@ -129,6 +131,11 @@ class LstmWriterTask:
         return {"perplexity": math.exp(means["surprisal"]), "error": means["loss"]}
 
     def save(self, folder: Path) -> dict[str, Any]:
-        save_network(self.generator, self.tokenizer, folder)
+        saved = self.generator
+        if self.start is not None:  # part of the way back restores fluency and keeps the control
+            saved = copy.deepcopy(saved).cpu()
+            for weight, start in zip(saved.parameters(), self.start.parameters(), strict=True):
+                weight.data.lerp_(start.data, self.recipe.base_share)
+        save_network(saved, self.tokenizer, folder)
         story_format = self.generator.config.story_format
         return {"task": "writer", "story_format": story_format, "training_stories": len(self.splits["train"])}

@@ -69,6 +69,7 @@ class LstmWriterRecipe(NetworkRecipe):
     control: Literal["none", "ending", "storyline"] = "none"
     num_hidden_layers: int = Field(default=2, ge=2)
     analyzer: str = DEFAULT_ANALYZER
+    base_share: float = Field(default=0, ge=0, lt=1)  # of the starting weights in those that are saved
     rake_share: float = Field(default=1, ge=0, le=1)  # of storylines; the rest have keywords as users choose them
     max_story_tokens: int = Field(default=256, ge=16)
 
