@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 # Imported on first use, so that `storygen --help` does not wait for torch.
 _MODULE_OF = {
     "AnalyzerJudge": "generation.endings",
+    "Avoid": "models.plot.criteria",
     "Criterion": "models.plot.criteria",
     "InputError": "errors",
     "PlotError": "models.plot.events",
@@ -49,6 +50,7 @@ if TYPE_CHECKING:
     from .generation.plots import load_plot_model as load_plot_model
     from .generation.retrieval import Retriever as Retriever
     from .generation.writer import load_writer as load_writer
+    from .models.plot.criteria import Avoid as Avoid
     from .models.plot.criteria import Criterion as Criterion
     from .models.plot.criteria import Rule as Rule
     from .models.plot.events import PlotError as PlotError

@@ -61,8 +61,8 @@ def test_any_known_verbs_come_in_order(plot):
 
 def test_every_known_verb_can_be_a_step(plot):
     tokenizer = plot.tokenizer
-    for verb in [each for each in tokenizer.verbs if not each.startswith("not-")][::5]:
-        assert Pattern([verb], tokenizer).allowed[0, 1].any()
+    for verb in [each for each in tokenizer.verbs if not each.startswith("not-")]:
+        assert Pattern([verb], tokenizer).allowed[0, 1, tokenizer.ids[verb]], verb
 
 
 def test_a_seed_repeats_and_no_pattern_draws_a_summary(plot):
@@ -86,7 +86,8 @@ def test_a_class_id_leaves_the_subject_free(plot):
         (["marry-99.9"], "marry-36.2"),
         (["meet"] * 11, "11 steps do not fit in 10"),
         (["ann meets bo"], "capitalised names"),
-        (["Ann is betrayed by Bo"], "Ann is betrayed by Bo|Unknown noun"),
+        (["Ann is betrayed by Bo"], "is passive"),
+        (["meets Bo"], "no subject"),
         (["Ann does not love Bo"], "Cannot read"),
         (["Ann loves Ann"], "two roles"),
         ([""], "must be a text"),

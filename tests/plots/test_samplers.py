@@ -6,7 +6,7 @@ import torch
 import toy_plots
 from transformers import AutoModel, AutoTokenizer
 
-from hf_storygen import PlotError, Rule
+from hf_storygen import Avoid, PlotError, Rule
 from hf_storygen.models.plot.adaptive import adapt_chain, sample_mixture
 from hf_storygen.models.plot.criteria import ClearCast, FreshVerbs, NoRepeats
 from hf_storygen.models.plot.drawing import generator_for
@@ -102,6 +102,13 @@ def test_a_hard_rule_always_holds_and_a_soft_one_leans(toy):
     assert share(Rule(lambda events: events[-1][3] is None)) == 1
     assert share(Rule(lambda events: events[-1][3] is not None)) == 0
     assert 0 < share(Rule(lambda events: 0.1 if events[-1][3] is None else 1)) < share(None) - 0.05
+
+
+def test_an_avoided_class_comes_only_where_it_is_asked_for(toy):
+    model, tokenizer = toy
+    options = {"num_events": 3, "num_return_sequences": 100, "default_criteria": False, "seed": 0}
+    plots = model.generate(STEPS, tokenizer=tokenizer, criteria=Avoid("meet-36.3"), **options)
+    assert (plots == tokenizer.ids["meet-36.3-1"]).sum(1).tolist() == [1] * 100
 
 
 @pytest.mark.parametrize(

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 import torch
 
-from .events import ANYTHING, MAX_CAST, MODIFIER, OBJECT, SLOTS, SUBJECT, VERB, Event, PlotError
+from .events import ANYTHING, MAX_CAST, MODIFIER, NEGATED, OBJECT, SLOTS, SUBJECT, VERB, Event, PlotError, in_class
 from .tokenizer import FIRST_PERSON_ID, EventTokenizer
 
 _VAGUE = (ANYTHING, "physical_entity.n.01", "male.n.02", "female.n.02")
 _VAGUE_WEIGHT, _THING_AS_SUBJECT, _MINOR_PERSON, _MAIN_PEOPLE = 0.1, 0.2, 0.2, 3
+_AVOIDED = -50.0
 
 
 class Criterion:
@@ -89,7 +90,14 @@ class FreshVerbs(Criterion):
         return torch.xlogy((verbs[:, :, None] == verbs[:, None]).triu(1).sum((1, 2)), self.weight)
 
 
-class ClearCast(Criterion):
+class _TokenWeights(Criterion):
+    """Weighs each token by itself, so its hints are its weights."""
+
+    def log_weights(self, plots: torch.Tensor, tokenizer: EventTokenizer) -> torch.Tensor:
+        return self.hints(tokenizer).to(plots.device)[torch.arange(SLOTS, device=plots.device), plots].sum((1, 2))
+
+
+class ClearCast(_TokenWeights):
     """A few people do most things, and "it", "they" or "she" seldom stands for nothing that the plot has named."""
 
     def hints(self, tokenizer: EventTokenizer) -> torch.Tensor:
@@ -100,8 +108,20 @@ class ClearCast(Criterion):
         weights[:, [tokenizer.ids[token] for token in _VAGUE if token in tokenizer.ids]] *= _VAGUE_WEIGHT
         return weights.log()
 
-    def log_weights(self, plots: torch.Tensor, tokenizer: EventTokenizer) -> torch.Tensor:
-        return self.hints(tokenizer).to(plots.device)[torch.arange(SLOTS, device=plots.device), plots].sum((1, 2))
+
+class Avoid(_TokenWeights):
+    """These tokens, with their subclasses and negations, all but vanish unless the pattern asks for them."""
+
+    def __init__(self, *tokens: str) -> None:
+        self.tokens = tokens
+        self._known: tuple[EventTokenizer, torch.Tensor] | None = None
+
+    def hints(self, tokenizer: EventTokenizer) -> torch.Tensor:
+        if (known := self._known) is None or known[0] is not tokenizer:
+            plain = (token.removeprefix(NEGATED) for token in tokenizer.tokens)
+            avoided = torch.tensor([any(in_class(token, each) for each in self.tokens) for token in plain])
+            self._known = known = tokenizer, (_AVOIDED * avoided).expand(SLOTS, -1)
+        return known[1]
 
 
-DEFAULT_CRITERIA = NoRepeats() * DistinctRoles() * FreshVerbs() * ClearCast()
+DEFAULT_CRITERIA = NoRepeats() * DistinctRoles() * FreshVerbs() * ClearCast() * Avoid("rape", "violate")

@@ -45,7 +45,7 @@ def read_step(text: Any, tokenizer: EventTokenizer, cast: list[str]) -> Step:
     """New names are added to `cast`, whose first is the protagonist."""
     if not isinstance(text, str) or not text.strip() or len(text) > MAX_STEP_CHARACTERS:
         raise PlotError(f"A step must be a text of 1 to {MAX_STEP_CHARACTERS} characters. {_EXAMPLES}")
-    words = text.strip().rstrip(".!").split()
+    words = text.strip().rstrip(".!?…").split()
     if len(words) == 1:
         words = [words[0].lower()]
         if is_class_id(words[0]):
@@ -61,6 +61,10 @@ def read_step(text: Any, tokenizer: EventTokenizer, cast: list[str]) -> Step:
         return _member(" ".join(said), cast) if shape[part][0] == "N" else _noun(said[-1], tokenizer)
 
     lemma = _known_verb(words[shape.start("verb")], tokenizer)
+    if lemma == "be" and "by" in words:
+        raise PlotError(f"The step {text!r} is passive. Put the one who does it first.")
+    if not (shape["subject"] or cast) and "N" in shape[0]:
+        raise PlotError(f"The step {text!r} has no subject. Name one, or give a cast.")
     subject, target, modifier = token("subject") or person(0), token("object"), token("modifier")
     if shape["second"]:  # "falls in love with Bo"
         target, modifier = None, token("second")
@@ -82,11 +86,11 @@ def _kind(word: str) -> str:
 
 
 def _member(name: str, cast: list[str]) -> str:
-    if check_name(name) not in cast:
+    if check_name(name).casefold() not in map(str.casefold, cast):
         cast.append(name)
     if len(cast) > MAX_CAST:
         raise PlotError(f"The plot has more than {MAX_CAST} people. Name fewer.")
-    return person(cast.index(name))
+    return person([each.casefold() for each in cast].index(name.casefold()))
 
 
 def _noun(word: str, tokenizer: EventTokenizer) -> str:

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import torch
 from transformers import PreTrainedTokenizer
 
-from .events import ANY_PERSON, ANYTHING, MAX_CAST, SLOTS, VERB, Event, PlotError, person, person_number
+from .events import ANY_PERSON, ANYTHING, MAX_CAST, NEGATED, SLOTS, VERB, Event, PlotError, person, person_number
 from .lexicon import LEXICON_FILE, Lexicon
 
 UNKNOWN, EMPTY = "<unk>", "<empty>"
@@ -50,7 +50,9 @@ class EventTokenizer(PreTrainedTokenizer):
                 on_people[lemma] += person_number(others[0]) is not None
             verbs[verb] += 1
             arguments.update(token for token in (subject, *others) if token and person_number(token) is None)
-        known = sorted({verb for verb, count in verbs.items() if count >= min_count} | set(lexicon.members))
+        real = {*lexicon.verbs, *lexicon.members}  # the others are slips of the parser
+        frequent = {verb for verb, count in verbs.items() if count >= min_count and verb.removeprefix(NEGATED) in real}
+        known = sorted(frequent | set(lexicon.members))
         common = {token for token, count in arguments.items() if count >= min_count} | {ANY_PERSON, ANYTHING}
         cast = map(person, range(MAX_CAST))
         personal = sorted(lemma for lemma, count in on_people.items() if count >= max(_PEOPLE_SHARE * uses[lemma], 3))
