@@ -20,10 +20,10 @@ NAMES = {
 
 
 def full_cast(given: Sequence[str], size: int, genders: dict[str, str], rng: random.Random) -> list[str]:
-    """The given names, and others after them, women and men in turn."""
-    used = {word.casefold() for name in given for word in name.split()}
+    """The given names, and others after them, women and men in turn. Ann is not joined by an Anna."""
+    used = {word.casefold()[:3] for name in given for word in name.split()}
     last = (genders.get(given[-1].split()[0]) if given else None) or rng.choice(list(NAMES))
-    free = {gender: [name for name in names if name.casefold() not in used] for gender, names in NAMES.items()}
+    free = {gender: [name for name in names if name.casefold()[:3] not in used] for gender, names in NAMES.items()}
     pools = [rng.sample(free[gender], len(free[gender])) for gender in sorted(free, key=lambda each: each == last)]
     turns = (pool.pop() for pool in cycle(pools) if pool)
     return [*given, *islice(turns, min(max(size - len(given), 0), sum(map(len, pools))))]

@@ -17,7 +17,7 @@ WORDINGS_FILE = "wordings.json"
 _ROLES = (SUBJECT, OBJECT, MODIFIER)
 _PERSON, _NOTHING, _PLURAL = "<PERSON>", "", "+"
 _SMOOTHING = 5.0
-_MIN_USES = 3  # of a noun; the rarer ones are often names or slips of the parser
+_MIN_USES, _MIN_NAME_USES = 3, 12  # rarer words are often slips of the parser, and rarer names one film's own
 _REUSE = 5.0  # how much likelier a noun is that the plot has used already
 
 # By verb lemma, then by slot and token, how often each word stands there. A plural subject is marked with a plus.
@@ -71,7 +71,8 @@ def count_wordings(events: Sequence[Mapping[str, Any]], lexicon: Lexicon) -> Cou
         if not token.startswith("<"):
             return word.isalpha()
         is_name_end = re.search(rf"\s[A-Z]\w*\.? {re.escape(word)}", clause)  # "York"
-        return word.isalpha() and person_number(token) is None and word not in lexicon.genders and not is_name_end
+        is_person = person_number(token) is not None or word in lexicon.genders
+        return word.isalpha() and uses[token, word] >= _MIN_NAME_USES and not (is_person or is_name_end)
 
     for event in events:
         words = corpus_words(event)
@@ -110,9 +111,15 @@ class Worder:
             else:
                 words.append(self._noun(lemma, slot, token, earlier, set(words), rng))
         subject = words[0] or "someone"
-        plural = subject.endswith(_PLURAL) and subject not in names
-        subject = subject.removesuffix(_PLURAL) if plural else subject
+        plural = subject not in names and self._is_plural(subject, event[SUBJECT])
         return Wording(subject, verb_words(lemma, plural, verb.startswith(NEGATED)), *words[1:])
+
+    def _is_plural(self, noun: str, token: str | None) -> bool:
+        """As most of its verbs have it, and failing any, by its spelling."""
+        counts = self.overall.get(_key(SUBJECT, token), Counter())
+        if lead := counts[noun + _PLURAL] - counts[noun]:
+            return lead > 0
+        return noun.endswith("s") and noun not in self.lexicon.noun_classes
 
     def _lemma(self, verb_class: str, event: Event, rng: random.Random) -> str:
         """By its frequency, and by how well each of the other slots goes with it."""
@@ -136,9 +143,9 @@ class Worder:
         sources = [self.counts.get(lemma, {}).get(_key(slot, token), {})]
         sources += [self.overall.get(_key(each, token), {}) for each in (slot, OBJECT, MODIFIER)]
         for counts in sources:
-            if words := [word for word in counts if word and word not in taken]:
+            if words := [word for word in counts if word and word.rstrip(_PLURAL) not in taken]:
                 weights = [counts[word] ** 1.5 * (_REUSE if word.rstrip(_PLURAL) in earlier else 1) for word in words]
-                return rng.choices(words, weights)[0]
+                return rng.choices(words, weights)[0].rstrip(_PLURAL)
         if token.startswith("<"):
             return "something"
         return token.partition(".n.")[0].replace("_", " ")  # an adjective is its own class
