@@ -74,7 +74,7 @@ def test_the_classifier_pools_over_real_tokens_only(side, tokenizer):
     torch.testing.assert_close(together, alone)
 
 
-@pytest.mark.parametrize("kind", AUTO_CLASSES)
+@pytest.mark.parametrize("kind", [StoryLSTM, StorylineLSTM, ValenceBiLSTM])
 def test_a_saved_network_loads_through_its_auto_class(kind, tokenizer, tmp_path):
     model = network(kind, tokenizer)
     folder = toys.save(tmp_path, model, tokenizer)

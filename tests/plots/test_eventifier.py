@@ -90,9 +90,9 @@ def test_a_clause_is_kept_for_the_realiser_only_if_it_stands_alone(events):
 
 def test_markup_and_actors_go():
     dirty = (
-        "{{Plot}} ===Act I=== Ann (Ida de Vere) meets [[Bo Ek|Bo]][1] (played by himself).They wed&nbsp;(in secret) ."
+        "{{Plot}} ===Act I=== Ann (Ida de Vere) meets [[Bob Ek|Bob]][1] (played by himself).They wed&nbsp;(in secret) ."
     )
-    assert without_markup(dirty) == "Ann meets Bo. They wed (in secret)."
+    assert without_markup(dirty) == "Ann meets Bob. They wed (in secret)."
 
 
 def test_verbs_in_any_inflection(lexicon):

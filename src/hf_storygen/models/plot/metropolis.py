@@ -5,6 +5,7 @@ hold the pattern.
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import torch
 
@@ -21,6 +22,16 @@ Weigh = Callable[[torch.Tensor], torch.Tensor]
 
 def summed(log_weights: torch.Tensor) -> torch.Tensor:
     return log_weights.clamp(min=_FAULT).sum(1)
+
+
+class _Site(NamedTuple):
+    """A place in each plot, as the event before it leaves it. Each tensor's first dimension is the chains."""
+
+    hidden: torch.Tensor
+    cell: torch.Tensor
+    allowed: torch.Tensor
+    target: torch.Tensor  # the log-probability of the event that stands there
+    proposal: torch.Tensor  # and that of proposing it, for the Hastings correction
 
 
 class Chains:
@@ -47,33 +58,48 @@ class Chains:
     def sweep(self) -> None:
         """Each event is offered a replacement, and then some are offered a swap, which moves the pattern's steps."""
         events = self.plots.shape[1]
+        site = self._site(self.plots, 0)
         for place in range(events):
-            self._replace(place)
+            site = self._replace(place, site)
         for _ in range((events + 3) // 5):
             self._swap()
 
-    def _replace(self, place: int) -> None:
-        """The new event is drawn from the succession model, among those that keep the pattern."""
-        count, model = len(self.plots), self.succession
-        allowed = self.pattern.needed_at(self.plots, place)
-        hidden, cell = model.encode(predecessors(self.plots)[:, place])
-        # The new event and the old one go through the decoder together: the Hastings correction needs both.
-        state, words = (hidden.repeat(1, 2, 1), cell.repeat(1, 2, 1)), self.plots.new_full([2 * count], START_ID)
-        plots, log_probs = self.plots.clone(), self.log_probs.clone()
-        log_probs[:, place], correction = 0, log_probs.new_zeros(count)
-        for slot, ids in enumerate(slot_ranges(model.config)):
-            target, state = model.step(slot, words, state)
-            tempered = (target / self.temperature + self.hints[slot, ids]).view(2, count, -1)
-            proposal = tempered.masked_fill_(~allowed[:, slot, ids], -torch.inf).log_softmax(-1)
-            plots[:, place, slot] = draw(proposal[0].exp(), self.generator) + ids.start
-            words = torch.cat([plots[:, place, slot], self.plots[:, place, slot]])
-            columns = words.view(2, count, 1) - ids.start
-            forth, back = proposal.gather(2, columns)[..., 0]
-            correction += back - forth
-            log_probs[:, place] += target[:count].gather(1, columns[0])[:, 0]
-        if place + 1 < plots.shape[1]:
-            log_probs[:, place + 1] = model.log_probs(plots[:, place], plots[:, place + 1])
-        self._decide(plots, log_probs, correction)
+    def _proposal(self, target: torch.Tensor, allowed: torch.Tensor, slot: int, ids: slice) -> torch.Tensor:
+        leaning = (target / self.temperature).add_(self.hints[slot, ids])
+        return leaning.masked_fill_(~allowed[:, slot, ids], -torch.inf).log_softmax(-1)
+
+    def _site(self, plots: torch.Tensor, place: int) -> _Site:
+        state = self.succession.encode(predecessors(plots)[:, place])
+        allowed, target, proposal = self.pattern.needed_at(plots, place), [], []
+        slots = zip(self.succession.decode(state, plots[:, place]), slot_ranges(self.succession.config), strict=True)
+        for slot, (log_probs, ids) in enumerate(slots):
+            words = plots[:, place, slot, None] - ids.start
+            target.append(log_probs.gather(1, words))
+            proposal.append(self._proposal(log_probs, allowed, slot, ids).gather(1, words))
+        hidden, cell = (each.transpose(0, 1) for each in state)
+        return _Site(hidden, cell, allowed, torch.cat(target, 1).sum(1), torch.cat(proposal, 1).sum(1))
+
+    def _replace(self, place: int, site: _Site) -> _Site:
+        """Offers an event drawn from the succession model, among those that keep the pattern. Returns the next site."""
+        plots, log_probs, correction = self.plots.clone(), self.log_probs.clone(), site.proposal.clone()
+        state, words = (site.hidden.transpose(0, 1), site.cell.transpose(0, 1)), plots.new_full([len(plots)], START_ID)
+        log_probs[:, place] = 0
+        for slot, ids in enumerate(slot_ranges(self.succession.config)):
+            target, state = self.succession.step(slot, words, state)
+            proposal = self._proposal(target, site.allowed, slot, ids)
+            columns = draw(proposal.exp(), self.generator)[:, None]
+            plots[:, place, slot] = words = columns[:, 0] + ids.start
+            correction -= proposal.gather(1, columns)[:, 0]
+            log_probs[:, place] += target.gather(1, columns)[:, 0]
+        if place + 1 == plots.shape[1]:
+            self._decide(plots, log_probs, correction)
+            return site
+        site = self._site(plots, place + 1)
+        log_probs[:, place + 1] = site.target
+        if (refused := ~self._decide(plots, log_probs, correction)).any():
+            for values, restored in zip(site, self._site(self.plots[refused], place + 1), strict=True):
+                values[refused] = restored
+        return site
 
     def _swap(self) -> None:
         count, events = self.plots.shape[:2]
@@ -87,7 +113,7 @@ class Chains:
         )
         self._decide(plots, log_probs, torch.where(self.pattern.holds(plots), 0.0, -torch.inf))
 
-    def _decide(self, plots: torch.Tensor, log_probs: torch.Tensor, correction: torch.Tensor) -> None:
+    def _decide(self, plots: torch.Tensor, log_probs: torch.Tensor, correction: torch.Tensor) -> torch.Tensor:
         log_weights = summed(self.weigh(plots))
         gain = (log_probs - self.log_probs).sum(1) / self.temperature + (log_weights - self.log_weights) + correction
         taken = uniform(len(plots), self.generator).log() <= gain
@@ -95,6 +121,7 @@ class Chains:
         self.log_weights[taken] = log_weights[taken]
         self.accepted += int(taken.sum())
         self.proposed += len(taken)
+        return taken
 
 
 def drift(trace: torch.Tensor) -> float:

@@ -29,6 +29,7 @@ class Pattern:
             for slot, token in enumerate((step.subject, None, step.object, step.modifier)):
                 allowed[slot, slice(None) if token is None else tokenizer.ids[token]] = True
             allowed[VERB] = torch.tensor([in_class(token, step.verb_class) for token in tokenizer.tokens])
+        self._choices = torch.cat([self.allowed[:-1], ~self.allowed[-1:]])
 
     def __len__(self) -> int:
         return len(self.steps)
@@ -61,4 +62,4 @@ class Pattern:
     def needed_at(self, plots: torch.Tensor, place: int) -> torch.Tensor:
         """[plots, 4, vocabulary]: what may stand in for the event at `place`, given the others."""
         before, after = self.progress(plots[:, :place])[:, -1], self.progress(plots[:, place + 1 :], True)[:, -1]
-        return self.allowed[before] | (before + after >= len(self))[:, None, None]
+        return self._choices[torch.where(before + after < len(self), before, len(self))]

@@ -64,14 +64,16 @@ class SuccessionModel(PreTrainedModel):
         hidden, cell = map(torch.stack, zip(*layers, strict=True))
         return self.heads[slot](inputs).log_softmax(-1), (hidden, cell)
 
+    def decode(self, state: State, events: torch.Tensor) -> list[torch.Tensor]:
+        """What `step` gives at each slot, for events that are known already."""
+        words = nn.functional.pad(events, (1, -1), value=START_ID)
+        outputs = self.dropout(self.decoder(self.dropout(self.embed_tokens(words.T)), state)[0])
+        return [head(output).float().log_softmax(-1) for head, output in zip(self.heads, outputs, strict=True)]
+
     def forward(self, input_ids: torch.Tensor, labels: torch.Tensor, **_: Any) -> CausalLMOutput:
         """Both are [pairs, 4]. The logits are each label's own log-probability."""
-        words = nn.functional.pad(labels, (1, -1), value=START_ID)
-        outputs = self.dropout(self.decoder(self.dropout(self.embed_tokens(words.T)), self.encode(input_ids))[0])
-        columns = [
-            -nn.functional.cross_entropy(head(output).float(), column - ids.start, reduction="none")
-            for head, output, column, ids in zip(self.heads, outputs, labels.T, slot_ranges(self.config), strict=True)
-        ]
+        slots = zip(self.decode(self.encode(input_ids), labels), labels.T, slot_ranges(self.config), strict=True)
+        columns = [each.gather(1, words[:, None] - ids.start)[:, 0] for each, words, ids in slots]
         log_probs = torch.stack(columns, 1)
         return CausalLMOutput(loss=-log_probs.mean(), logits=log_probs)
 
