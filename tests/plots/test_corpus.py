@@ -22,6 +22,14 @@ def cmu(folder):
     return [folder / "plot_summaries.txt", folder / "movie.metadata.tsv"]
 
 
+def cmu_through_a_spreadsheet(folder):
+    for path in cmu(folder):
+        rows = [line.split("\t") for line in path.read_text().splitlines()]
+        with path.open("w", newline="") as file:
+            csv.writer(file, "excel-tab").writerows(rows)
+    return [folder / "plot_summaries.txt"]
+
+
 def wikipedia(folder):
     with (folder / "wiki_movie_plots_deduped.csv").open("w", newline="") as file:
         rows = ([1999, f"Film {number}", GENRES[number], plot] for number, plot in enumerate(PLOTS))
@@ -29,7 +37,7 @@ def wikipedia(folder):
     return [folder / "wiki_movie_plots_deduped.csv"]
 
 
-@pytest.mark.parametrize("layout", [cmu, wikipedia])
+@pytest.mark.parametrize("layout", [cmu, cmu_through_a_spreadsheet, wikipedia])
 def test_plots_are_filtered_cleaned_and_eventified(layout, storygen, tmp_path):
     status, *_ = storygen(
         "build", "--events", "--genre", "romance", "--output", tmp_path / "out", "--data", *layout(tmp_path)

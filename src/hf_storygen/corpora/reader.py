@@ -88,7 +88,7 @@ def _text_records(path: Path) -> Records:
     """A story a line; or a story a paragraph, when blank lines part runs of wrapped or one-sentence lines."""
     text = read_text(path)
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
-    if is_cmu(lines):
+    if is_cmu(lines, path):
         yield from cmu_records(lines, path)
         return
     sample = [line.strip() for _, line in lines[:200] if "<EOL>" not in line]
