@@ -22,7 +22,7 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 	@touch $@
 
 $(VENV)/.installed-dev: $(VENV)/.installed
-	@$(INSTALL) '.[dev]' >&2
+	@$(INSTALL) '.[dev,demo,events]' >&2
 	@touch $@
 
 # spaCy's English parser is on no Python index. Where its own downloader cannot reach it, conda-forge has it.

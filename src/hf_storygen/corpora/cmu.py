@@ -48,6 +48,6 @@ def _films(path: Path) -> dict[int, dict[str, Any]]:
                 films[int(cells[0])] = {"title": cells[_TITLE_COLUMN], "genres": list(json.loads(cells[-1]).values())}
             except (ValueError, IndexError, AttributeError) as error:
                 raise InputError(
-                    f"{path}, line {number}: expected an id first and a JSON object of genres last. Use the file as published."
+                    f"{path}, line {number}: expected an id first, and genres as JSON last. Use the file as published."
                 ) from error
     return films
