@@ -22,13 +22,15 @@ def at_steps(result, key):
 
 
 def test_the_command_tells_a_plot_in_english(storygen):
-    status, printed, progress = storygen("plot", "met", "loving", "marries", "--seed", 0, "--json", "--cast", "Zoë")
+    status, printed, progress = storygen(
+        "plot", "met", "loving", "marries", "--seed", 0, "--json", "--cast", "Zoë", "--cast", "李明"
+    )
     result = json.loads(printed)
     assert status == 0 and "Moves accepted" in progress
     assert result["pattern"] == ["meet-36.3-1", "admire-31.2-1", "marry-36.2"]
     assert len(result["events"]) == len(result["sentences"]) == 10
-    assert [each.split()[:2] for each in at_steps(result, "sentences")] == [
-        ["Zoë", verb] for verb in ("meets", "loves", "marries")
+    assert [re.findall(r"\w+", each)[:3] for each in at_steps(result, "sentences")] == [
+        ["Zoë", verb, "李明"] for verb in ("meets", "loves", "marries")
     ]
     assert not re.search(r"[<>_]|\.n\.|-\d", result["text"])
     for event, sentence in zip(result["events"], result["sentences"], strict=True):

@@ -79,7 +79,7 @@ class Realiser:
             if step.lemma:  # given, so that no word can come between the roles and their verb
                 if step.rest:
                     wording = replace(wording, object=step.rest, modifier=None if step.modifier else wording.modifier)
-                lead = f"{wording.subject} {wording.verb} {step.rest}".strip()
+                lead = " ".join(wording.keywords[: 3 if step.object else 2])
             rules = _EventRules(wording, lead, sentences)
             writer = SentenceWriter(self.prompt.speller, rules, _SETTINGS, _SETTINGS.max_sentence_tokens, _PULL, rng)
             sentence = yield from writer.write(unread + self.prompt.event_cue(wording) + self.prompt.sentence(lead))
