@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hf_storygen import read_stories
 from hf_storygen.analysis.storyline import phrases, storyline
-from hf_storygen.models.story.words import as_whole_word
+from hf_storygen.networks.story.words import as_whole_word
 
 GPT2 = "openai-community/gpt2"
 

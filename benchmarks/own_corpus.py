@@ -15,8 +15,8 @@ from hf_storygen import pipeline, read_stories
 from hf_storygen.bundled import DEFAULT_WRITER
 from hf_storygen.evaluation.likelihood import perplexity
 from hf_storygen.evaluation.metrics import mean_sentence_words, storylines_followed
-from hf_storygen.models.story.formats import prompt_for
-from hf_storygen.models.story.request import make_request
+from hf_storygen.networks.story.formats import prompt_for
+from hf_storygen.networks.story.request import make_request
 
 
 def main(training_plots: Path, test_plots: Path, count: int = 300, test_count: int = 64) -> None:

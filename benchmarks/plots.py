@@ -15,8 +15,8 @@ from statistics import fmean
 
 from hf_storygen import adapt, build_event_dataset, eventify, pipeline
 from hf_storygen.generation.realiser import Plot
-from hf_storygen.models.plot.events import VERB, in_class
-from hf_storygen.models.plot.lexicon import present_tense
+from hf_storygen.networks.plot.events import VERB, in_class
+from hf_storygen.networks.plot.lexicon import present_tense
 from hf_storygen.training.plot import known_events, openings
 
 ROMANCE = ["meet", "love", "marry"]

@@ -10,9 +10,9 @@ from common import first_stories, print_table, random_storylines
 from hf_storygen import pipeline
 from hf_storygen.bundled import DEFAULT_WRITER
 from hf_storygen.generation.requests import parse_request
-from hf_storygen.models.story.batching import pad
-from hf_storygen.models.story.formats import prompt_for
-from hf_storygen.models.story.sampling import Settings
+from hf_storygen.networks.story.batching import pad
+from hf_storygen.networks.story.formats import prompt_for
+from hf_storygen.networks.story.sampling import Settings
 
 BATCHES = {1: 4, 8: 3, 64: 1}  # stories a batch: batches timed
 

@@ -5,6 +5,7 @@ import datasets
 import pytest
 import toys
 import yaml
+from stand_in_hub import stand_in_hub
 
 from hf_storygen import cli
 from hf_storygen.analysis.valence import LABEL_OPTIONS
@@ -63,6 +64,12 @@ def lstm_recipe(tmp_path):
         return str(path)
 
     return write
+
+
+@pytest.fixture
+def hub():
+    with stand_in_hub() as running:
+        yield running
 
 
 @pytest.fixture

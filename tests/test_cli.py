@@ -1,23 +1,13 @@
 import json
 import os
 import shutil
-import subprocess
-import sys
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import datasets
 import pytest
 import toys
+from processes import in_a_new_process
 
 from hf_storygen import load_writer, model_path
-
-
-def in_a_new_process(*arguments, **environment):
-    command = [sys.executable, *map(str, arguments)]
-    return subprocess.run(
-        command, capture_output=True, text=True, env=os.environ | environment, check=False, timeout=120
-    )
 
 
 def test_help_imports_neither_torch_nor_transformers():
@@ -82,28 +72,8 @@ def test_bad_input(storygen, arguments, message):
     assert (status, out) == (2, "") and message in err
 
 
-@pytest.fixture
-def empty_hub():
-    """Its address, and the paths asked of it."""
-    asked = []
-
-    class EmptyHub(BaseHTTPRequestHandler):
-        def do_GET(self):
-            asked.append(self.path)
-            self.send_response(404)
-            self.send_header("X-Error-Code", "RepoNotFound")
-            self.end_headers()
-
-        do_HEAD = do_GET
-
-    with HTTPServer(("127.0.0.1", 0), EmptyHub) as hub:
-        threading.Thread(target=hub.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{hub.server_port}", asked
-        hub.shutdown()
-
-
-def test_a_model_that_the_hub_lacks(empty_hub, tmp_path):
-    endpoint, asked = empty_hub
+def test_a_model_that_the_hub_lacks(hub, tmp_path):
+    endpoint, asked = hub.address, hub.asked
     arguments = ["write", "--model", "nobody/nothing"]
     done = in_a_new_process("-m", "hf_storygen", *arguments, HF_ENDPOINT=endpoint, HF_HOME=str(tmp_path))
     assert any("nobody/nothing" in path for path in asked)
@@ -129,8 +99,8 @@ def test_a_folder_with_no_tokenizer(storygen, tokenizer, tmp_path):
     assert status == 2 and "has no tokenizer" in err
 
 
-def test_a_cached_backbone_needs_no_network(empty_hub):
-    endpoint, asked = empty_hub
+def test_a_cached_backbone_needs_no_network(hub):
+    endpoint, asked = hub.address, hub.asked
     load_writer()
     done = in_a_new_process("-m", "hf_storygen", "write", "kite", "--sentences", 1, HF_ENDPOINT=endpoint)
     assert "kite" in done.stdout.lower() and [path for path in asked if "SmolLM2" in path] == []

@@ -5,9 +5,9 @@ import random
 
 import torch
 
-from hf_storygen.models.plot.lexicon import Lexicon
-from hf_storygen.models.plot.plot_model import PlotConfig, PlotModel
-from hf_storygen.models.plot.tokenizer import EventTokenizer
+from hf_storygen.networks.plot.lexicon import Lexicon
+from hf_storygen.networks.plot.plot_model import PlotConfig, PlotModel
+from hf_storygen.networks.plot.tokenizer import EventTokenizer
 
 LEXICON = Lexicon(
     verbs={"meet": "meet-36.3-1", "love": "admire-31.2-1", "marry": "marry-36.2", "betray": "", "fall": ""},

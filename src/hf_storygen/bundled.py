@@ -16,15 +16,14 @@ DEFAULT_CRITIC = "openai-community/gpt2"
 WRITER_TRIAL_STORIES = 200
 STUDY_GROUPS = 200
 
-_PACKAGE = Path(__file__).parent
-# A wheel holds both folders inside the package; a checkout holds them at its root.
+PACKAGE = Path(__file__).parent
+# A wheel holds these inside the package; a checkout holds them at its root.
 _ROOT = (
-    _PACKAGE.parents[1]
-    if (_PACKAGE.parents[1] / "pyproject.toml").exists() and _PACKAGE.parent.name == "src"
-    else _PACKAGE
+    PACKAGE.parents[1] if (PACKAGE.parents[1] / "pyproject.toml").exists() and PACKAGE.parent.name == "src" else PACKAGE
 )
 MODELS = _ROOT / "modeling"
 RECIPES = _ROOT / "recipes"
+LICENSE, NOTICE = _ROOT / "LICENSE", _ROOT / "NOTICE"
 
 
 def model_names() -> list[str]:
@@ -35,13 +34,13 @@ def model_path(name: str) -> Path:
     """The folder of a bundled model, for `from_pretrained`."""
     if name not in model_names():
         raise InputError(f"No bundled model is called {name!r}. Choose from: {', '.join(model_names())}.")
-    import_module(".models.auto", __package__)  # so that transformers knows the bundled networks
+    import_module(".models", __package__)  # so that transformers knows the bundled networks
     return MODELS / name
 
 
 def metric_path(name: str) -> str:
     """The script of a metric, for `evaluate.load`."""
-    scripts = {path.stem: path for path in sorted((_PACKAGE / "evaluation" / "modules").glob("[a-z]*.py"))}
+    scripts = {path.stem: path for path in sorted((PACKAGE / "evaluation" / "modules").glob("[a-z]*.py"))}
     if name not in scripts:
         raise InputError(f"No metric is called {name!r}. Choose from: {', '.join(scripts)}.")
     return str(scripts[name])

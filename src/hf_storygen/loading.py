@@ -1,6 +1,7 @@
 """A bundled name, a folder or a Hub id to a model and its tokenizer."""
 
 import json
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,12 +18,16 @@ from transformers.utils import logging as transformers_logging
 from .bundled import MODELS, model_names
 from .errors import InputError
 from .hardware import best_device, fast_dtype
-from .models.auto import AUTO_CLASSES
-from .models.story.storyline_lstm import StorylineLSTM, StorylineLSTMConfig
+from .models import AUTO_CLASSES
+from .networks.story.storyline_lstm import StorylineLSTM, StorylineLSTMConfig
 
 SETTINGS_FILE = "storygen_config.json"
+ADAPTER_WEIGHTS = "adapter_model.safetensors"
 FORMAT_VERSION = 1
 HUB_OPTIONS = ("revision", "token", "cache_dir", "local_files_only")
+LOAD_OPTIONS = (*HUB_OPTIONS, "trust_remote_code")
+
+_LOADING = threading.RLock()  # while it loads, transformers changes torch's defaults for the whole process
 
 
 def locate(name: str | Path) -> str:
@@ -45,7 +50,12 @@ def _explained(name: str, what: str) -> Iterator[None]:
         while (cause := causes[-1].__cause__ or causes[-1].__context__) is not None:
             causes.append(cause)
         first_line = str(error).strip().split("\n")[0]
-        if Path(name).exists():
+        if "trust_remote_code" in str(error):
+            message = (
+                f"{name} needs its own code to run. Read that code, and if you trust it, "
+                "pass --trust-remote-code, or in Python `trust_remote_code=True`."
+            )
+        elif Path(name).exists():
             message = f"Cannot load {what} from {name}: {first_line} Give a folder that holds a saved model."
         elif any(isinstance(cause, RepositoryNotFoundError | HFValidationError) for cause in causes):
             bundled = ", ".join(model_names())
@@ -88,7 +98,13 @@ def _is_cached(name: str, revision: str | None, cache_dir: str | None) -> bool:
 
 
 def load_model(
-    auto_class: Any, name: str | Path, *, dtype: torch.dtype | None = None, trainable: bool = False, **options: Any
+    auto_class: Any,
+    name: str | Path,
+    *,
+    dtype: torch.dtype | None = None,
+    trainable: bool = False,
+    trust_remote_code: bool = False,
+    **options: Any,
 ) -> tuple[Any, Any]:
     """The model and its tokenizer. An adapter is merged into its backbone, or left on it when `trainable`."""
     source = backbone = locate(name)
@@ -99,6 +115,8 @@ def load_model(
         if is_adapter:
             from peft import PeftConfig, PeftModel
 
+            if not model_file(source, ADAPTER_WEIGHTS, **hub):  # peft would unpickle another file
+                raise InputError(f"{name} has no {ADAPTER_WEIGHTS}. Only safetensors weights are loaded.")
             adapter = PeftConfig.from_pretrained(source, **hub)
             backbone, backbone_hub = adapter.base_model_name_or_path, hub | {"revision": adapter.revision}
             # An adapter gains nothing from a newer backbone, and asking for one takes minutes with no network.
@@ -106,12 +124,12 @@ def load_model(
                 backbone_hub["local_files_only"] = True
                 options["adapter_kwargs"] = {"local_files_only": True}  # transformers' own search for an adapter
     dtype = dtype or fast_dtype(best_device())
-    with _explained(backbone, "the backbone" if is_adapter else "the model"), _quiet():
-        backbone_hub = backbone_hub | {"trust_remote_code": False}
+    with _explained(backbone, "the backbone" if is_adapter else "the model"), _LOADING, _quiet():
+        backbone_hub = backbone_hub | {"trust_remote_code": trust_remote_code is True}
         config = AutoConfig.from_pretrained(backbone, **backbone_hub)
         if auto_class is AutoModelForCausalLM and isinstance(config, StorylineLSTMConfig):
             auto_class = AUTO_CLASSES[StorylineLSTM]  # the one encoder-decoder that writes stories
-        if type(config) not in auto_class._model_mapping:
+        if type(config) not in auto_class._model_mapping and auto_class.__name__ not in getattr(config, "auto_map", ()):
             raise InputError(f"{name} is a {config.model_type} model, which cannot do this task. Choose another model.")
         tokenizer = AutoTokenizer.from_pretrained(backbone, **backbone_hub)
         if not tokenizer.encode("story", add_special_tokens=False):  # transformers makes a blank one from no files
@@ -122,7 +140,21 @@ def load_model(
             model = PeftModel.from_pretrained(model, source, is_trainable=trainable, **hub)
         if not trainable:
             model = model.merge_and_unload().requires_grad_()  # as any loaded model; peft leaves it frozen
+            model.name_or_path = source
     return model, tokenizer
+
+
+def load_tokenizer(name: str | Path) -> Any:
+    """Of a whole model, or of an adapter's backbone."""
+    source = locate(name)
+    with _explained(source, "the tokenizer of"):
+        return AutoTokenizer.from_pretrained(backbone_of(source) or source, trust_remote_code=False)
+
+
+def backbone_of(name: str | Path) -> str | None:
+    """None for a whole model."""
+    file = model_file(name, "adapter_config.json")
+    return json.loads(Path(file).read_text("utf-8"))["base_model_name_or_path"] if file else None
 
 
 def load_config(name: str | Path, **options: Any) -> Any:

@@ -6,7 +6,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, ClassVar
 
-from transformers import Pipeline
 from transformers.pipelines import PIPELINE_REGISTRY
 
 from .analysis.storyline import storyline
@@ -16,15 +15,16 @@ from .corpora.layouts import story_sentences
 from .corpora.story import VALENCES
 from .errors import InputError
 from .generation.endings import MET, AnalyzerJudge
+from .generation.pipeline import StoryPipeline
 from .generation.plots import PlotGenerationPipeline, load_plot_model
 from .generation.requests import KEYS, parse_request
 from .generation.writer import load_writer
-from .loading import HUB_OPTIONS
-from .models.story.decoder import Draft, StoryDecoder
-from .models.story.formats import settings_for
-from .models.story.recurrent import LSTMConfig
-from .models.story.request import Request, RequestError, check_names
-from .models.story.sampling import MAX_STORIES, SETTINGS, check_number
+from .loading import LOAD_OPTIONS
+from .networks.story.decoder import Draft, StoryDecoder
+from .networks.story.formats import settings_for
+from .networks.story.recurrent import LSTMConfig
+from .networks.story.request import Request, RequestError, check_names
+from .networks.story.sampling import MAX_STORIES, SETTINGS, check_number
 
 logger = logging.getLogger(__name__)
 
@@ -35,11 +35,8 @@ def _chunks(items: Iterable[Any], size: int) -> Iterator[list[Any]]:
         yield chunk
 
 
-class StoryGenerationPipeline(Pipeline):
+class StoryGenerationPipeline(StoryPipeline):
     """Call with controls for one story, or with a list of requests for a batch. With `n`, each result is a list."""
-
-    _load_tokenizer = True
-    _load_processor = _load_image_processor = _load_feature_extractor = _load_video_processor = False
 
     def __init__(self, *args: Any, analyzer: str | Path | None = None, **options: Any) -> None:
         super().__init__(*args, **options)
@@ -49,7 +46,7 @@ class StoryGenerationPipeline(Pipeline):
             self._forward_params["batch_size"] = self._batch_size
 
     def _sanitize_parameters(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
-        check_names(options, (*KEYS, "n", "seed", *SETTINGS), "option")
+        check_names(options, (*KEYS, "n", "seed", "on_sentence", *SETTINGS), "option")
         given = {name: value for name, value in options.items() if value is not None}
         return {name: given.pop(name) for name in KEYS if name in given}, given, {}
 
@@ -121,7 +118,8 @@ class StoryGenerationPipeline(Pipeline):
     def _forward(
         self, requests: dict[int, Request], decoder: StoryDecoder, forward: dict[str, Any]
     ) -> list[list[Draft]]:
-        return decoder.write(list(requests.values()), forward.get("n", 1), forward.get("seed"), places=list(requests))
+        options = {name: forward[name] for name in ("n", "seed", "on_sentence") if name in forward}
+        return decoder.write(list(requests.values()), places=list(requests), **options)
 
     def postprocess(self, drafts: list[Draft]) -> list[dict[str, Any]]:
         stories = []
@@ -144,11 +142,9 @@ class StoryGenerationPipeline(Pipeline):
         return stories
 
 
-class StoryAnalysisPipeline(Pipeline):
+class StoryAnalysisPipeline(StoryPipeline):
     """Call with a story's text, or with a list of stories: texts, lists of sentences, or what `read_stories` yields."""
 
-    _load_tokenizer = True
-    _load_processor = _load_image_processor = _load_feature_extractor = _load_video_processor = False
     _STORIES_AT_A_TIME = 256
 
     def __init__(self, *args: Any, **options: Any) -> None:
@@ -198,7 +194,7 @@ def pipeline(task: str, model: Any = None, *, tokenizer: Any = None, dtype: Any 
         raise InputError(f"Unknown task {task!r}. Choose from: {', '.join(_TASKS)}.")
     pipeline_class, load, default = _TASKS[task]
     if model is None or isinstance(model, str | Path):
-        hub_options = {key: options.pop(key) for key in HUB_OPTIONS if key in options}
+        hub_options = {key: options.pop(key) for key in LOAD_OPTIONS if key in options}
         model, own_tokenizer = load(default if model is None else model, dtype=dtype, **hub_options)
         tokenizer = tokenizer or own_tokenizer
     elif tokenizer is None:
@@ -213,7 +209,7 @@ class _Loader:
 
     @classmethod
     def from_pretrained(cls, name: str, dtype: Any = None, **options: Any) -> Any:
-        hub_options = {key: options[key] for key in HUB_OPTIONS if options.get(key)}
+        hub_options = {key: options[key] for key in LOAD_OPTIONS if options.get(key)}
         return _TASKS[cls.task][1](name, dtype=None if dtype == "auto" else dtype, **hub_options)[0]
 
 

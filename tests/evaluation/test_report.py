@@ -9,8 +9,8 @@ import toys
 
 from hf_storygen import InputError, evaluate, metric_path
 from hf_storygen.evaluation.likelihood import cloze_accuracy, writer_perplexity
-from hf_storygen.models.story.formats import prompt_for
-from hf_storygen.models.story.request import make_request
+from hf_storygen.networks.story.formats import prompt_for
+from hf_storygen.networks.story.request import make_request
 
 WRITTEN = [
     {"sentences": ["Ann found a kite.", "She won a wonderful prize."], "storyline": ["kite", None], "ending": "happy"},

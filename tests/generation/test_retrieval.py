@@ -7,7 +7,7 @@ import toys
 from hf_storygen import RequestError, Retriever
 from hf_storygen.evaluation.likelihood import writer_perplexity
 from hf_storygen.generation import retrieval
-from hf_storygen.models.story.request import make_request
+from hf_storygen.networks.story.request import make_request
 
 SENTENCES = sorted({sentence for story, _ in toys.stories(120) for sentence in story})
 

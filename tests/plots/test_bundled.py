@@ -8,8 +8,8 @@ import pytest
 import transformers
 
 from hf_storygen import InputError, PlotError, eventify, model_path, pipeline
-from hf_storygen.models.plot.events import in_class
-from hf_storygen.models.plot.pattern import Pattern
+from hf_storygen.networks.plot.events import in_class
+from hf_storygen.networks.plot.pattern import Pattern
 
 
 @pytest.fixture(scope="module")

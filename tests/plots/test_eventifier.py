@@ -7,8 +7,8 @@ import spacy
 from hf_storygen import InputError, build_lexicon, eventify
 from hf_storygen.analysis.events import Eventifier, load_lexicon, load_parser
 from hf_storygen.corpora.markup import without_markup
-from hf_storygen.models.plot.events import in_class
-from hf_storygen.models.plot.lexicon import present_tense
+from hf_storygen.networks.plot.events import in_class
+from hf_storygen.networks.plot.lexicon import present_tense
 
 
 @pytest.fixture(scope="module")

@@ -7,13 +7,13 @@ import toy_plots
 from transformers import AutoModel, AutoTokenizer
 
 from hf_storygen import Avoid, PlotError, Rule
-from hf_storygen.models.plot.adaptive import adapt_chain, sample_mixture
-from hf_storygen.models.plot.criteria import ClearCast, FreshVerbs, NoRepeats
-from hf_storygen.models.plot.drawing import generator_for
-from hf_storygen.models.plot.exact import ExactSampler
-from hf_storygen.models.plot.metropolis import Chains
-from hf_storygen.models.plot.pattern import Pattern
-from hf_storygen.models.plot.skipping import SkippingRNN, SkippingRNNConfig, padded_stories
+from hf_storygen.networks.plot.adaptive import adapt_chain, sample_mixture
+from hf_storygen.networks.plot.criteria import ClearCast, FreshVerbs, NoRepeats
+from hf_storygen.networks.plot.drawing import generator_for
+from hf_storygen.networks.plot.exact import ExactSampler
+from hf_storygen.networks.plot.metropolis import Chains
+from hf_storygen.networks.plot.pattern import Pattern
+from hf_storygen.networks.plot.skipping import SkippingRNN, SkippingRNNConfig, padded_stories
 
 STEPS = ["meet", "admire-31.2"]
 

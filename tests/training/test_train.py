@@ -9,9 +9,9 @@ from peft import PeftModel
 
 from hf_storygen import InputError, load_writer, pipeline, read_stories, train
 from hf_storygen.evaluation.metrics import storylines_followed
-from hf_storygen.models.story.formats import prompt_for
-from hf_storygen.models.story.request import make_request
-from hf_storygen.models.story.speller import Speller
+from hf_storygen.networks.story.formats import prompt_for
+from hf_storygen.networks.story.request import make_request
+from hf_storygen.networks.story.speller import Speller
 from hf_storygen.training import run_folder, writer
 from hf_storygen.training.lora import load_with_adapter
 from hf_storygen.training.recipe import load_recipe

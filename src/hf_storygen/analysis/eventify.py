@@ -7,7 +7,7 @@ from typing import Any
 from ..bundled import DEFAULT_PLOT_MODEL
 from ..corpora.layouts import story_sentences
 from ..generation.plots import load_plot_model
-from ..models.plot.events import check_number
+from ..networks.plot.events import check_number
 from .events import Eventifier, load_lexicon
 
 _SHOWN = ("event", "words", "sentence")
@@ -24,8 +24,10 @@ def stream_events(stories: Iterable[Any], model: str | Path, summary: int | None
         check_number("summary", summary, 1, 1000)
         plot_model, tokenizer = load_plot_model(model)
     for events in Eventifier(load_lexicon(model))(map(story_sentences, stories)):
-        result: dict[str, Any] = {"events": [{key: event[key] for key in _SHOWN} for event in events]}
-        if summary is not None:
-            ids = tokenizer.encode_events([event["event"] for event in events])
-            result["summary"] = plot_model.skipping.summarise([ids], min(summary, len(ids)))[0] if ids else []
-        yield result
+        shown = [{key: event[key] for key in _SHOWN} for event in events]
+        yield {"events": shown} if summary is None else with_summary(shown, plot_model, tokenizer, summary)
+
+
+def with_summary(events: list[dict[str, Any]], plot_model: Any, tokenizer: Any, size: int) -> dict[str, Any]:
+    ids = tokenizer.encode_events([event["event"] for event in events])
+    return {"events": events, "summary": plot_model.skipping.summarise([ids], min(size, len(ids)))[0] if ids else []}

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from importlib import import_module
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,8 @@ from ..bundled import DEFAULT_PLOT_MODEL
 from ..corpora.markup import without_markup
 from ..errors import InputError
 from ..loading import model_file
-from ..models.plot.events import ANY_PERSON, ANYTHING, NEGATED, person
-from ..models.plot.lexicon import LEXICON_FILE, Lexicon
+from ..networks.plot.events import ANY_PERSON, ANYTHING, NEGATED, person
+from ..networks.plot.lexicon import LEXICON_FILE, Lexicon
 from .clauses import Clause, Token, clauses
 from .people import PRONOUNS, Referent, find_people, given_name
 from .plain_clause import plain_clause
@@ -32,14 +33,14 @@ _STORIES_AT_A_TIME = 32
 def load_parser() -> Any:
     download = f"python -m spacy download {PARSER}"
     try:
-        import spacy
-    except ImportError as error:
+        import_module("spacy")
+        return import_module(PARSER).load()
+    except ModuleNotFoundError as error:
+        if error.name == PARSER:
+            raise InputError(f"Eventifying needs spaCy's English parser. Run: {download}") from error
         raise InputError(
             f'Eventifying needs spaCy. In the checkout, run: pip install ".[events]" && {download}'
         ) from error
-    if not spacy.util.is_package(PARSER):
-        raise InputError(f"Eventifying needs spaCy's English parser. Run: {download}")
-    return spacy.load(PARSER)
 
 
 def load_lexicon(source: str | Path) -> Lexicon:

@@ -1,6 +1,6 @@
 """Word lists."""
 
-from ..models.story.words import words
+from ..networks.story.words import words
 
 STOP_WORDS = frozenset(
     """

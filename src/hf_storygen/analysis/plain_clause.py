@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ..models.plot.events import PERSON
+from ..networks.plot.events import PERSON
 from .clauses import Clause, Token, children
 from .people import name_tokens
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
-from ..models.story.words import WORD
+from ..networks.story.words import WORD
 from .lexicon import STOP_WORDS
 
 _WORD_OR_MARK = re.compile(rf"\d+(?:[.,:]\d+)+\w*|{WORD.pattern}|\S")

@@ -15,8 +15,8 @@ from ..corpora.story import VALENCES
 from ..errors import InputError
 from ..hardware import best_device
 from ..loading import load_model, read_settings
-from ..models.story.batching import batches_by_length, pad
-from ..models.story.speller import ENCODING
+from ..networks.story.batching import batches_by_length, pad
+from ..networks.story.speller import ENCODING
 
 LABEL_OPTIONS = {"id2label": dict(enumerate(VALENCES)), "label2id": {name: i for i, name in enumerate(VALENCES)}}
 # Trained on five short sentences, the classifier misreads much longer input, so it sees only a story's end.

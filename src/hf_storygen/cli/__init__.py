@@ -7,7 +7,7 @@ import sys
 import typer
 
 from ..errors import InputError
-from . import measuring, plots, stories, training
+from . import measuring, plots, publishing, stories, training
 from .output import BAD_INPUT, complain
 
 app = typer.Typer(
@@ -28,6 +28,8 @@ for _command in (
     plots.lexicon,
     training.build,
     training.train,
+    publishing.push,
+    publishing.demo,
     measuring.evaluate,
     measuring.sheets,
     measuring.ratings,
@@ -37,8 +39,8 @@ for _command in (
 
 
 def main() -> None:
-    from ..models.plot.events import PlotError
-    from ..models.story.request import RequestError
+    from ..networks.plot.events import PlotError
+    from ..networks.story.request import RequestError
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # a keyword may be in any script, whatever the locale

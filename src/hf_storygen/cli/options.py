@@ -10,4 +10,5 @@ TextColumn = Annotated[str | None, Option(help="The column that holds the story.
 Data = Annotated[list[str], Option(metavar="PATH...", help="Story files, or Hub data sets.")]
 # An option takes one value, and the rest land here.
 MorePaths = Annotated[list[str] | None, Argument(hidden=True, metavar="")]
+Public = Annotated[bool, Option("--public", help="Publish for all to see. By default it is private.")]
 Judge = Annotated[str, Option(help="The classifier that says whether an ending is as asked.")]

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from ..bundled import DEFAULT_PLOT_MODEL
-from ..models.plot.events import PLOT_EVENTS
+from ..networks.plot.events import PLOT_EVENTS
 from .options import AsJson, Model, TextColumn
 from .output import show, with_progress
 

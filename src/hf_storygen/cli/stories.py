@@ -36,6 +36,7 @@ def write(
     guarantee: Annotated[bool, Option(help="Enforce the keywords.")] = True,
     choose_ending: Annotated[bool, Option(help="Let an analyzer choose among endings.")] = True,
     analyzer: Annotated[str | None, Option(help="That analyzer. By default one that suits the model.")] = None,
+    trust_remote_code: Annotated[bool, Option("--trust-remote-code", help="Run the model's own code.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Write a story with each keyword in its own sentence."""
@@ -46,7 +47,8 @@ def write(
     from ..pipelines import pipeline
 
     options: dict[str, Any] = {"n": n, "seed": seed, "temperature": temperature, "top_p": top_p}
-    writer = pipeline("story-generation", model, analyzer=analyzer, guarantee=guarantee, choose_ending=choose_ending)
+    options |= {"guarantee": guarantee, "choose_ending": choose_ending}
+    writer = pipeline("story-generation", model, analyzer=analyzer, trust_remote_code=trust_remote_code)
     _show_stories(writer.stream(requests.values(), **controls, **options), list(requests), input, n, as_json)
 
 

@@ -1,13 +1,13 @@
 """The commands that build data sets and train models."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from ..bundled import DEFAULT_ANALYZER, DEFAULT_PLOT_MODEL
 from ..errors import InputError
-from .options import Data, Model, MorePaths, TextColumn
+from .options import Data, Model, MorePaths, Public, TextColumn
 
 
 def build(
@@ -47,12 +47,15 @@ def train(
     max_steps: Annotated[int | None, Option(help="Shorten the run to this many steps.")] = None,
     text_column: TextColumn = None,
     tracker: Annotated[list[str] | None, Option(help="An Accelerate tracker, such as tensorboard.")] = None,
+    push: Annotated[str | None, Option(metavar="REPO_ID", help="Then publish the best model on the Hub.")] = None,
+    public: Public = False,
 ) -> None:
     """Label, split and train on stories. The same command resumes a stopped run."""
     from ..training.train import train as run
 
     paths = [*data, *(more_data or [])]
-    result = run(
-        recipe, paths, output, from_=from_, max_steps=max_steps, text_column=text_column, tracker=tracker or ()
-    )
+    options: dict[str, Any] = {"text_column": text_column, "tracker": tracker or (), "push": push, "public": public}
+    result = run(recipe, paths, output, from_=from_, max_steps=max_steps, **options)
     print(f"The best model, from step {result['best']['step']} of {result['step']}, is in {output}.")
+    if "address" in result:
+        print(f"Published at {result['address']}")

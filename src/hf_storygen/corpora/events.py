@@ -15,9 +15,9 @@ from datasets import Dataset, DatasetDict, Features, List, Value
 from ..analysis.events import Eventifier, load_lexicon
 from ..bundled import DEFAULT_PLOT_MODEL
 from ..errors import InputError
-from ..models.plot.lexicon import Lexicon
+from ..networks.plot.lexicon import Lexicon
 from .cache import cache_folder
-from .files import new_folder
+from .files import new_folder, written_whole
 from .markup import without_markup
 from .reader import read_all
 from .sentences import clean, split_sentences
@@ -47,7 +47,8 @@ def build_event_dataset(
     folder = None if output is None else new_folder(output)
     dataset = event_splits(read_all(data, text_column), load_lexicon(lexicon), genre, workers, cache_dir)
     if folder:
-        dataset.save_to_disk(str(folder))
+        with written_whole(folder) as staging:
+            dataset.save_to_disk(str(staging))
     return dataset
 
 

@@ -2,9 +2,12 @@
 
 import gzip
 import json
+import shutil
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from charset_normalizer import from_bytes
@@ -40,12 +43,27 @@ def read_json(path: Path) -> Iterator[tuple[str, Any]]:
         yield from ((f"line {number}", _parse(line)) for number, line in enumerate(text.split("\n"), 1) if line.strip())
 
 
-def new_folder(path: str | Path) -> Path:
+def new_folder(path: str | Path, option: str = "--output") -> Path:
     """A place for results that overwrites nothing."""
     folder = Path(path).expanduser()
     if folder.is_file() or any(folder.glob("*")):
-        raise InputError(f"{path} is not empty. Choose a new --output folder.")
+        raise InputError(f"{path} is not empty. Choose a new {option} folder.")
     return folder
+
+
+@contextmanager
+def written_whole(folder: Path) -> Iterator[Path]:
+    """A place to write in, whose files reach the empty `folder` only when all is written."""
+    parent = folder.resolve().parent
+    try:
+        parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".storygen-", dir=parent) as staging:
+            yield Path(staging)
+            folder.mkdir(exist_ok=True)
+            for entry in Path(staging).iterdir():
+                shutil.move(entry, folder)
+    except OSError as error:
+        raise InputError(f"Cannot save in {folder}: {error.strerror or error}. Choose another place.") from error
 
 
 def _parse(text: str) -> Any:

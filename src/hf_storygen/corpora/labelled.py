@@ -15,7 +15,7 @@ from ..analysis.storyline import StorylineAnalyzer
 from ..analysis.valence import ValenceAnalyzer
 from ..bundled import DEFAULT_ANALYZER
 from .cache import cache_folder
-from .files import new_folder
+from .files import new_folder, written_whole
 from .reader import read_all
 from .splits import split_stories
 from .story import Story
@@ -50,7 +50,8 @@ def build_dataset(
     splits = split_stories(read_all(data, text_column))
     dataset = label_splits(splits, [*standard_analyzers(analyzer), *more_analyzers], cache_dir)
     if folder:
-        dataset.save_to_disk(str(folder))
+        with written_whole(folder) as staging:
+            dataset.save_to_disk(str(staging))
     return dataset
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from ..errors import InputError
-from ..models.plot.lexicon import Lexicon
+from ..networks.plot.lexicon import Lexicon
 from .files import read_json
 from .reader import read_all
 

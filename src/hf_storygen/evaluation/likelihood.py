@@ -9,11 +9,11 @@ from typing import Any
 import torch
 
 from ..errors import InputError
-from ..models.story.batching import batches_by_length, pad, source_length
-from ..models.story.formats import prompt_for
-from ..models.story.prompts import Prompt
-from ..models.story.request import Request
-from ..models.story.scoring import log_probs_at, model_inputs
+from ..networks.story.batching import batches_by_length, pad, source_length
+from ..networks.story.formats import prompt_for
+from ..networks.story.prompts import Prompt
+from ..networks.story.request import Request
+from ..networks.story.scoring import log_probs_at, model_inputs
 from .metrics import Stories
 
 _BATCH_TOKENS = 1024

@@ -11,6 +11,10 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join([line(header), "|---" * len(header) + "|", *map(line, rows)])
 
 
+def page(head: str, sections: Mapping[str, str]) -> str:
+    return head + "".join(f"\n## {title}\n\n{text}\n" for title, text in sections.items() if text)
+
+
 def report_text(report: Mapping[str, Any]) -> str:
     lines = []
     for name, value in report.items():

@@ -8,7 +8,7 @@ from sacrebleu import BLEU
 
 from ..analysis.lexicon import names_a_feeling
 from ..errors import InputError
-from ..models.story.words import as_whole_word, ngrams, words
+from ..networks.story.words import as_whole_word, ngrams, words
 
 Stories = Sequence[Sequence[str]]
 Storylines = Sequence[Sequence[str | None]]

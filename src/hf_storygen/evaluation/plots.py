@@ -10,9 +10,9 @@ from typing import Any
 import torch
 
 from ..errors import InputError
-from ..models.plot.events import MAX_CAST
-from ..models.plot.skipping import SkippingRNN
-from ..models.plot.tokenizer import FIRST_PERSON_ID
+from ..networks.plot.events import MAX_CAST
+from ..networks.plot.skipping import SkippingRNN
+from ..networks.plot.tokenizer import FIRST_PERSON_ID
 
 _CHOICES = 5
 

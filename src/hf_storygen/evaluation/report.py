@@ -9,7 +9,7 @@ from ..bundled import DEFAULT_ANALYZER, DEFAULT_JUDGE, WRITER_TRIAL_STORIES
 from ..corpora.reader import read_all
 from ..corpora.story import Story
 from ..errors import InputError
-from ..models.story.request import RequestError, check_names
+from ..networks.story.request import RequestError, check_names
 from ..pipelines import pipeline
 from .judge import Judge
 from .metrics import bleu

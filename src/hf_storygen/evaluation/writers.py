@@ -9,8 +9,8 @@ from typing import Any
 from ..analysis.storyline import storyline
 from ..analysis.valence import ValenceAnalyzer
 from ..corpora.story import ENDING_OF_VALENCE, Story
-from ..models.story.formats import prompt_for
-from ..models.story.request import Request
+from ..networks.story.formats import prompt_for
+from ..networks.story.request import Request
 from .judge import Judge
 from .likelihood import cloze_accuracy, writer_perplexity
 from .metrics import Stories

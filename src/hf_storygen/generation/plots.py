@@ -7,18 +7,19 @@ from typing import Any
 
 import torch
 from tqdm.auto import tqdm
-from transformers import AutoModel, Pipeline
+from transformers import AutoModel
 
 from ..bundled import DEFAULT_PLOT_MODEL, DEFAULT_REALISER
-from ..corpora.files import new_folder
+from ..corpora.files import new_folder, written_whole
 from ..errors import InputError
 from ..loading import load_config, load_model
-from ..models.plot.adaptive import ACCEPTANCES, WEIGHT, Adaptation, adapt_chain, sample_mixture
-from ..models.plot.chain import WordChain
-from ..models.plot.events import MAX_EVENTS, PLOT_EVENTS, SLOTS, PlotError, check_number
-from ..models.plot.pattern import Pattern
-from ..models.plot.plot_model import MAX_PLOTS, PlotModel
-from ..models.story.request import check_names
+from ..networks.plot.adaptive import ACCEPTANCES, WEIGHT, Adaptation, adapt_chain, sample_mixture
+from ..networks.plot.chain import WordChain
+from ..networks.plot.events import MAX_EVENTS, PLOT_EVENTS, SLOTS, PlotError, check_number
+from ..networks.plot.pattern import Pattern
+from ..networks.plot.plot_model import MAX_PLOTS, PlotModel
+from ..networks.story.request import check_names
+from .pipeline import StoryPipeline
 from .realiser import Plot, Realiser
 from .trace import save_trace
 
@@ -57,16 +58,14 @@ def adapt(
         result = adapt_chain(
             plot_model.chain, plot_model.succession, wanted, **options, seed=seed, on_progress=bar.update
         )
-    result.chain.save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
+    with written_whole(folder) as staging:
+        result.chain.save_pretrained(staging)
+        tokenizer.save_pretrained(staging)
     return result
 
 
-class PlotGenerationPipeline(Pipeline):
+class PlotGenerationPipeline(StoryPipeline):
     """Call with a pattern's steps for one plot, or with a list of requests. With `n`, each result is a list."""
-
-    _load_tokenizer = True
-    _load_processor = _load_image_processor = _load_feature_extractor = _load_video_processor = False
 
     def __init__(self, *args: Any, realiser: str | Path | None = None, **options: Any) -> None:
         super().__init__(*args, **options)

@@ -14,14 +14,14 @@ from ..bundled import DEFAULT_REALISER
 from ..errors import InputError
 from ..hardware import best_device
 from ..loading import load_model, model_file, read_settings
-from ..models.plot.events import SUBJECT, Event, person_number
-from ..models.plot.lexicon import Lexicon
-from ..models.plot.steps import Step
-from ..models.story.constraints import SentenceRules
-from ..models.story.request import Request
-from ..models.story.sampling import Settings
-from ..models.story.sentence import Pull, SentenceWriter
-from ..models.story.stepper import Script, run_scripts
+from ..networks.plot.events import SUBJECT, Event, person_number
+from ..networks.plot.lexicon import Lexicon
+from ..networks.plot.steps import Step
+from ..networks.story.constraints import SentenceRules
+from ..networks.story.request import Request
+from ..networks.story.sampling import Settings
+from ..networks.story.sentence import Pull, SentenceWriter
+from ..networks.story.stepper import Script, run_scripts
 from .realiser_prompt import RealiserPrompt, full_cast
 from .wording import WORDINGS_FILE, Worder, Wording
 
@@ -55,7 +55,9 @@ class Realiser:
             raise InputError(f"{name} is not a realiser. Try {DEFAULT_REALISER}.")
         model, tokenizer = load_model(AutoModelForCausalLM, name, **options)
         self.model, self.prompt = model.to(best_device()), RealiserPrompt(tokenizer)
-        counts = json.loads(Path(model_file(name, WORDINGS_FILE, **options) or WORDINGS_FILE).read_text("utf-8"))
+        if not (wordings := model_file(name, WORDINGS_FILE, **options)):
+            raise InputError(f"The realiser {name} lacks its {WORDINGS_FILE}. Copy its whole folder.")
+        counts = json.loads(Path(wordings).read_text("utf-8"))
         self.worder, self.genders = Worder(counts, lexicon), lexicon.genders
 
     def __call__(self, plots: Sequence[Plot], seed: int | None = None) -> list[dict[str, Any]]:

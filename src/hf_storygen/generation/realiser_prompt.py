@@ -8,7 +8,7 @@ import random
 from collections.abc import Sequence
 from itertools import cycle, islice
 
-from ..models.story.prompts import Prompt
+from ..networks.story.prompts import Prompt
 from .wording import Wording
 
 REALISER_FORMAT = "events-1"

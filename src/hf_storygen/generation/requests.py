@@ -7,7 +7,7 @@ from typing import Any
 from ..corpora.files import read_json
 from ..corpora.sentences import split_sentences
 from ..errors import InputError
-from ..models.story.request import CONTROLS, Request, RequestError, check_names, make_request
+from ..networks.story.request import CONTROLS, Request, RequestError, check_names, make_request
 
 KEYS = (*CONTROLS, "begin")
 

@@ -14,10 +14,10 @@ from ..corpora.labelled import label_splits
 from ..corpora.reader import read_all
 from ..corpora.story import ENDING_OF_VALENCE, VALENCES, Story
 from ..corpora.valence_labels import labelled_stories
-from ..models.story.formats import prompt_for
-from ..models.story.request import Request, RequestError
-from ..models.story.stepper import Script, run_scripts
-from ..models.story.words import as_whole_word, words
+from ..networks.story.formats import prompt_for
+from ..networks.story.request import Request, RequestError
+from ..networks.story.stepper import Script, run_scripts
+from ..networks.story.words import as_whole_word, words
 from .requests import parse_request
 from .writer import load_writer
 

@@ -1,6 +1,7 @@
 """A picture of the sampler's chains."""
 
 from pathlib import Path
+from typing import BinaryIO
 
 import torch
 
@@ -9,8 +10,8 @@ from ..errors import InputError
 _CHAINS_SHOWN = 30
 
 
-def save_trace(trace: torch.Tensor, file: str | Path) -> None:
-    """`trace` is [sweeps + 1, chains]. The file's suffix chooses its format."""
+def save_trace(trace: torch.Tensor, file: str | Path | BinaryIO) -> None:
+    """`trace` is [sweeps + 1, chains]. The file's suffix chooses its format; an open file gets a PNG."""
     try:
         from matplotlib.figure import Figure
     except ImportError as error:
@@ -21,7 +22,7 @@ def save_trace(trace: torch.Tensor, file: str | Path) -> None:
     axes.plot(trace.mean(1).cpu(), linewidth=2, label=f"Mean of {trace.shape[1]} chains")
     axes.legend()
     try:
-        figure.savefig(Path(file).expanduser())
+        figure.savefig(Path(file).expanduser() if isinstance(file, str | Path) else file)
     except (OSError, ValueError) as error:
         raise InputError(
             f"Cannot save the trace as {file}: {error}. Name a .png or .svg in a folder that exists."

@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..models.plot.events import MODIFIER, NEGATED, OBJECT, SUBJECT, VERB, Event, is_class_id, person_number
-from ..models.plot.lexicon import Lexicon, present_tense
+from ..networks.plot.events import MODIFIER, NEGATED, OBJECT, SUBJECT, VERB, Event, is_class_id, person_number
+from ..networks.plot.lexicon import Lexicon, present_tense
 
 WORDINGS_FILE = "wordings.json"
 

@@ -10,13 +10,15 @@ from ..bundled import DEFAULT_WRITER
 from ..errors import InputError
 from ..hardware import best_device
 from ..loading import load_model, read_settings
-from ..models.story.generate import StoryGenerationMixin
+from ..models import push_to_hub
+from ..networks.story.generate import StoryGenerationMixin
 
 
 @cache
 def _with_controls(model_class: type) -> type:
+    members = {"__module__": model_class.__module__, "push_to_hub": push_to_hub}
     # The name stays, since `save_pretrained` records it as the architecture.
-    return type(model_class.__name__, (StoryGenerationMixin, model_class), {"__module__": model_class.__module__})
+    return type(model_class.__name__, (StoryGenerationMixin, model_class), members)
 
 
 def load_writer(name: str | Path = DEFAULT_WRITER, **options: Any) -> tuple[Any, Any]:

@@ -1,7 +1,6 @@
 """The models and the experiment of Harrison et al. (2017)."""
 
 import json
-import logging
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,19 +11,15 @@ import torch
 from ..bundled import DEFAULT_PLOT_MODEL, DEFAULT_REALISER
 from ..corpora.events import event_splits
 from ..corpora.story import Story
-from ..evaluation.markdown import table
+from ..evaluation.markdown import page, table
 from ..evaluation.plots import distinct_share, perplexities, summary_measures
 from ..generation.plots import adapt, load_plot_model
-from ..models.plot.adaptive import ACCEPTANCES
-from ..models.plot.events import SLOTS
-from ..models.plot.pattern import Pattern
-from ..models.plot.skipping import padded_stories
+from ..networks.plot.adaptive import ACCEPTANCES
+from ..networks.plot.events import SLOTS
+from ..networks.plot.pattern import Pattern
+from ..networks.plot.skipping import padded_stories
 from ..training.plot import known_events, openings
-from ..training.recipe import load_recipe
-from ..training.train import train
-from .peng_models import Data
-
-logger = logging.getLogger(__name__)
+from .training import Data, trained
 
 # With the share of the paper's corpus that holds each, and of its adapted chain's samples.
 _PAPER_PATTERNS = {
@@ -42,17 +37,12 @@ _SMALL = {
 }
 
 
-def _trained(name: str, data: Data, folder: Path, small: bool, **changes: Any) -> str:
-    logger.info("Training %s.", folder / name)
-    train(load_recipe(name, **(_SMALL[name] if small else {}), **changes), data, folder / name)
-    return str(folder / name)
-
-
 def harrison_results(data: Data, stories: list[Story], folder: Path, bundled: bool, small: bool) -> dict[str, Any]:
     name = DEFAULT_PLOT_MODEL
     if not bundled:
-        realiser = _trained(DEFAULT_REALISER, data, folder / "models", small)
-        name = _trained(DEFAULT_PLOT_MODEL, data, folder / "models", small, realiser=realiser)
+        models, changes = folder / "models", _SMALL if small else {}
+        realiser = trained(DEFAULT_REALISER, data, models / DEFAULT_REALISER, **changes.get(DEFAULT_REALISER, {}))
+        name = trained(name, data, models / name, realiser=realiser, **changes.get(name, {}))
     model, tokenizer = load_plot_model(name)
     splits = event_splits(stories, tokenizer.lexicon, "romance")
     known = {split: known_events(rows.to_list(), tokenizer) for split, rows in splits.items()}
@@ -114,4 +104,4 @@ def harrison_tables(results: Mapping[str, Any]) -> str:
         ),
     }
     head = f"# Harrison et al. (2017)\n\nPlots: {sizes}. The training plots hold {results['events']:,} events.\n"
-    return head + "".join(f"\n## {title}\n\n{text}\n" for title, text in sections.items())
+    return page(head, sections)

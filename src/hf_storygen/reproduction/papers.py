@@ -9,7 +9,7 @@ from ..bundled import DEFAULT_CRITIC, DEFAULT_JUDGE, STUDY_GROUPS
 from ..corpora.files import new_folder
 from ..corpora.reader import read_all
 from ..errors import InputError
-from ..models.story.request import check_names
+from ..networks.story.request import check_names
 from .harrison import harrison_results, harrison_tables
 from .peng import peng_results
 from .peng_tables import tables

@@ -8,7 +8,8 @@ from ..corpora.story import Story
 from ..evaluation.judge import Judge
 from ..generation.writer import load_writer
 from .peng_measures import Study, classifier_accuracy, perplexities
-from .peng_models import Data, train_folds, train_models
+from .peng_models import train_folds, train_models
+from .training import Data
 
 
 def peng_results(

@@ -1,17 +1,10 @@
 """Training the networks of Peng et al. (2018) by their recipes, each after those that it builds on."""
 
-import logging
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from ..corpora.valence_labels import FOLDS
-from ..training.recipe import load_recipe
-from ..training.train import train
-
-logger = logging.getLogger(__name__)
-
-Data = str | Path | Sequence[str | Path]
+from .training import Data, trained
 
 _SMALL = {
     "vocab_size": 500,
@@ -28,9 +21,7 @@ _SMALL = {
 
 
 def _trained(name: str, data: Data, output: Path, small: bool, **changes: Any) -> str:
-    logger.info("Training %s.", output)
-    train(load_recipe(name, **(_SMALL if small else {}), **changes), data, output)
-    return str(output)
+    return trained(name, data, output, **(_SMALL if small else {}), **changes)
 
 
 def train_models(data: Data, folder: Path, bundled: bool, small: bool) -> dict[str, str]:

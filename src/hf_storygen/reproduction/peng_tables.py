@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..evaluation.markdown import table
+from ..evaluation.markdown import page, table
 from ..evaluation.stories import Measures
 
 _PERPLEXITY_ROWS = {
@@ -55,7 +55,7 @@ def tables(results: Mapping[str, Any]) -> str:
     head = (
         f"# Peng et al. (2018)\n\nStories: {sizes}. Each system of Table 3 answered {results['groups']:,} requests.\n"
     )
-    return head + "".join(f"\n## {title}\n\n{text}\n" for title, text in sections.items())
+    return page(head, sections)
 
 
 def _classifier(found: Mapping[str, Measures]) -> str:

@@ -7,8 +7,8 @@ from typing import Any
 from ..analysis.lexicon import names_a_feeling
 from ..analysis.storyline import phrases
 from ..corpora.story import ENDING_OF_VALENCE, VALENCES
-from ..models.story.request import MAX_KEYWORD_CHARACTERS, Request
-from ..models.story.words import as_whole_word, words
+from ..networks.story.request import MAX_KEYWORD_CHARACTERS, Request
+from ..networks.story.words import as_whole_word, words
 
 _NAMED_FEELING = 0.35  # so that "sad" does not come to mean "He was sad."
 

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from ..corpora.story import Story
 from ..errors import InputError
-from ..models.story.prompts import Prompt
+from ..networks.story.prompts import Prompt
 
 logger = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ from accelerate import Accelerator
 from tqdm.auto import tqdm
 
 from ..errors import InputError
-from ..models.story.batching import batches_by_length
+from ..networks.story.batching import batches_by_length
 from .muon import Muon
 from .recipe import Recipe
 from .run_folder import Optimizers, RunFolder, trainable

@@ -17,19 +17,19 @@ from ..analysis.valence import ValenceAnalyzer
 from ..corpora.labelled import Analyzer, label_splits
 from ..corpora.splits import split_stories
 from ..corpora.story import Story
-from ..models.story.batching import pad, source_length
-from ..models.story.formats import prompt_for
-from ..models.story.lstm_prompts import ENDING_TOKENS, PLAIN_FORMAT, SPECIAL_TOKENS, STORYLINE_FORMAT, VALENCE_FORMAT
-from ..models.story.request import Request
-from ..models.story.scoring import model_inputs
-from ..models.story.story_lstm import StoryLSTM
-from ..models.story.storyline_lstm import StorylineLSTM
+from ..networks.story.batching import source_length
+from ..networks.story.formats import prompt_for
+from ..networks.story.lstm_prompts import ENDING_TOKENS, PLAIN_FORMAT, SPECIAL_TOKENS, STORYLINE_FORMAT, VALENCE_FORMAT
+from ..networks.story.request import Request
+from ..networks.story.scoring import model_inputs
+from ..networks.story.story_lstm import StoryLSTM
+from ..networks.story.storyline_lstm import StorylineLSTM
 from .controls import clear_ending, varied_keywords
 from .cutting import cut_stories
 from .network import load_network, save_network
 from .recipe import LstmWriterRecipe
 from .story_loss import IGNORED
-from .task import Example, capped
+from .task import Example, capped, padded_fields
 
 _FORMATS = {"none": PLAIN_FORMAT, "ending": VALENCE_FORMAT, "storyline": STORYLINE_FORMAT}
 _UNSPELLED_SHARE = 0.15  # of storylines; stock `generate` hands over "john" as typed
@@ -122,10 +122,7 @@ class LstmWriterTask:
         opposed = [index for index, row in enumerate(rows) if not _OPPOSITE.keys().isdisjoint(row)]
         rows += [[_OPPOSITE.get(token, token) for token in rows[index]] for index in opposed]
         inputs = model_inputs(self.generator.config, rows) | {"opposed": torch.tensor(opposed, dtype=torch.long)}
-        return inputs | {
-            name: pad([getattr(example, name) for example in examples], filler)["input_ids"]
-            for name, filler in {"labels": IGNORED, "weights": 0}.items()
-        }
+        return inputs | padded_fields(examples, labels=IGNORED, weights=0)
 
     def report(self, means: dict[str, float]) -> dict[str, float]:
         return {"perplexity": math.exp(means["surprisal"]), "error": means["loss"]}

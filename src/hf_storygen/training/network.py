@@ -9,10 +9,10 @@ import torch
 from ..errors import InputError
 from ..generation.writer import load_writer
 from ..loading import load_config, load_model
-from ..models.auto import AUTO_CLASSES
-from ..models.story.story_lstm import StoryLSTM
-from ..models.story.storyline_lstm import StorylineLSTM
-from ..models.story.valence_bilstm import ValenceBiLSTM, ValenceBiLSTMConfig
+from ..models import AUTO_CLASSES
+from ..networks.story.story_lstm import StoryLSTM
+from ..networks.story.storyline_lstm import StorylineLSTM
+from ..networks.story.valence_bilstm import ValenceBiLSTM, ValenceBiLSTMConfig
 from .recipe import BiLstmRecipe, NetworkRecipe
 from .tokenizer import train_tokenizer
 

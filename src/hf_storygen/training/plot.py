@@ -16,10 +16,10 @@ from ..analysis.events import load_lexicon
 from ..corpora.events import event_splits
 from ..corpora.story import Story
 from ..errors import InputError
-from ..models.plot.events import NEGATED, PLOT_EVENTS, SLOTS, VERB, Event, windows
-from ..models.plot.plot_model import PlotConfig, PlotModel
-from ..models.plot.skipping import padded_stories
-from ..models.plot.tokenizer import START_ID, EventTokenizer
+from ..networks.plot.events import NEGATED, PLOT_EVENTS, SLOTS, VERB, Event, windows
+from ..networks.plot.plot_model import PlotConfig, PlotModel
+from ..networks.plot.skipping import padded_stories
+from ..networks.plot.tokenizer import START_ID, EventTokenizer
 from .network import save_network
 from .recipe import PlotRecipe
 from .task import Example, capped

@@ -17,14 +17,13 @@ from ..corpora.story import Story
 from ..errors import InputError
 from ..generation.realiser_prompt import NAMES, REALISER_FORMAT, RealiserPrompt
 from ..generation.wording import WORDINGS_FILE, Wording, corpus_words, count_wordings, is_plural, verb_words
-from ..models.plot.events import NEGATED, PERSON, PLOT_EVENTS, VERB, person_number
-from ..models.story.batching import pad
-from ..models.story.scoring import log_probs_at
-from ..models.story.words import as_whole_word
+from ..networks.plot.events import NEGATED, PERSON, PLOT_EVENTS, VERB, person_number
+from ..networks.story.scoring import log_probs_at
+from ..networks.story.words import missing_in_order
 from .lora import load_with_adapter, save_adapter
 from .recipe import RealiserRecipe
 from .story_loss import IGNORED
-from .task import Example, capped
+from .task import Example, capped, padded_fields
 
 Run = list[Mapping[str, Any]]
 
@@ -38,14 +37,8 @@ def _wording(event: Mapping[str, Any], names: Mapping[str, str]) -> Wording:
 
 def _is_in_order(event: Mapping[str, Any]) -> bool:
     """Whether its clause has the words as the decoder will demand them."""
-    end = 0
-    for word in _wording(
-        event, {token: token for token in event["event"] if person_number(token) is not None}
-    ).keywords:
-        if not (found := as_whole_word(word).search(event["clause"], end)):
-            return False
-        end = found.end()
-    return True
+    placeholders = {token: token for token in event["event"] if person_number(token) is not None}
+    return not missing_in_order(_wording(event, placeholders).keywords, event["clause"])
 
 
 def _runs(rows: Sequence[Mapping[str, Any]]) -> Iterator[Run]:
@@ -103,10 +96,7 @@ class RealiserTask:
         return Example(ids, labels)
 
     def collate(self, examples: Sequence[Example]) -> dict[str, torch.Tensor]:
-        return {
-            name: pad([getattr(example, name) for example in examples], filler)["input_ids"]
-            for name, filler in {"input_ids": 0, "labels": IGNORED}.items()
-        }
+        return padded_fields(examples, input_ids=0, labels=IGNORED)
 
     def report(self, means: dict[str, float]) -> dict[str, float]:
         return {"perplexity": math.exp(means["loss"]), "error": means["loss"]}

@@ -13,6 +13,7 @@ from safetensors.torch import save_file
 
 from ..errors import InputError
 from ..loading import FORMAT_VERSION, SETTINGS_FILE
+from ..publishing.model_card import CARD_FILE, model_card
 
 Optimizers = Mapping[str, torch.optim.Optimizer]  # by their names in a checkpoint
 
@@ -26,6 +27,7 @@ class RunFolder:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.corpus: dict[str, int] = {}  # what the card says of it
         self.checkpoint = path / "checkpoint"
         self._identity = self.checkpoint / "run.json"
         self._state = self.checkpoint / "state.safetensors"
@@ -64,8 +66,9 @@ class RunFolder:
 
     def save_model(self, save: Callable[[Path], dict[str, Any]], record: dict[str, Any]) -> None:
         def write(folder: Path) -> None:
-            settings = {"format_version": FORMAT_VERSION, **save(folder), **record}
+            settings = {"format_version": FORMAT_VERSION, **save(folder), "corpus": self.corpus, **record}
             (folder / SETTINGS_FILE).write_text(json.dumps(settings, indent=2) + "\n", "utf-8")
+            (folder / CARD_FILE).write_text(model_card(folder, self.path.resolve().name), "utf-8")
 
         self._publish(self.path, write)
 

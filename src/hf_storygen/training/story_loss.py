@@ -9,9 +9,9 @@ from typing import Any
 
 import torch
 
-from ..models.story.batching import pad
-from ..models.story.scoring import log_probs_at
-from ..models.story.speller import Speller
+from ..networks.story.batching import pad
+from ..networks.story.scoring import log_probs_at
+from ..networks.story.speller import Speller
 
 IGNORED = -100
 # A keyword that comes weighs 1 + 7 and one that waits about 1 + 1.5, which trebles its odds wherever it fits.

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 
 import torch
 
+from ..networks.story.batching import pad
 from .recipe import Recipe
 
 logger = logging.getLogger(__name__)
@@ -39,6 +40,13 @@ class Task(Protocol):
 
     def save(self, folder: Path) -> dict[str, Any]:
         """Write the model, and return the settings that loading it needs."""
+
+
+def padded_fields(examples: Sequence[Example], **fillers: int) -> dict[str, torch.Tensor]:
+    return {
+        name: pad([getattr(example, name) for example in examples], filler)["input_ids"]
+        for name, filler in fillers.items()
+    }
 
 
 def capped(splits: dict[str, list[Any]], recipe: Recipe) -> dict[str, list[Any]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from tokenizers import AddedToken, Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 from transformers import PreTrainedTokenizerFast
 
-from ..models.story.lstm_prompts import END, PAD, SPECIAL_TOKENS, START
+from ..networks.story.lstm_prompts import END, PAD, SPECIAL_TOKENS, START
 
 
 def train_tokenizer(stories: Iterable[Sequence[str]], vocab_size: int) -> PreTrainedTokenizerFast:

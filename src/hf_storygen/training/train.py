@@ -10,9 +10,12 @@ from accelerate.tracking import LOGGER_TYPE_TO_CLASS, get_available_trackers
 from filelock import FileLock, Timeout
 
 from ..corpora.reader import read_all
+from ..corpora.rocstories import count_rocstories
 from ..corpora.story import Story
 from ..errors import InputError
 from ..hardware import best_device, fast_dtype, reuse_freed_memory
+from ..publishing.push import push as publish
+from ..publishing.upload import Uploader, check_repo_id
 from .loop import fit
 from .lstm_writer import LstmWriterTask
 from .plot import PlotTask
@@ -42,6 +45,8 @@ def train(
     max_steps: int | None = None,
     text_column: str | None = None,
     tracker: Sequence[str] = (),
+    push: str | None = None,
+    public: bool = False,
 ) -> dict[str, Any]:
     """Train by `recipe`, or resume the same run in `output`. Returns the step reached and the validation results."""
     settings = load_recipe(recipe, **({"base": str(from_)} if from_ else {}))
@@ -55,6 +60,11 @@ def train(
     folder = RunFolder(Path(output).expanduser())
     identity: dict[str, Any] = settings.model_dump()
     folder.check(identity)  # before the slow work
+    if push:
+        check_repo_id(push)
+        Uploader()
+    elif public:
+        raise InputError("--public is for publishing. Add --push REPO_ID, or leave it out.")
 
     reuse_freed_memory()
     device = best_device()
@@ -65,7 +75,9 @@ def train(
         project_dir=folder.checkpoint,
     )
     with accelerator.main_process_first():  # the others then find the labels cached
-        task = _TASKS[settings.task](settings, read_all(data, text_column), accelerator.device)
+        stories = read_all(data, text_column)
+        task = _TASKS[settings.task](settings, stories, accelerator.device)
+    folder.corpus = {"stories": len(stories), "rocstories": count_rocstories(each.sentences for each in stories)}
     folder.checkpoint.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(folder.checkpoint / f"{accelerator.process_index}.lock", blocking=False):
@@ -78,4 +90,9 @@ def train(
             f"Another run is training in {output}. Wait for it, or choose a new --output folder."
         ) from error
     accelerator.end_training()
+    if push and accelerator.is_main_process:
+        try:
+            progress["address"] = publish(folder.path.resolve(), push, public=public)[0]
+        except InputError as error:
+            raise InputError(f"{error} The model is saved in {output}, and `storygen push` publishes it.") from None
     return progress

@@ -14,8 +14,8 @@ from ..corpora.labelled import label_splits
 from ..corpora.splits import split_stories
 from ..corpora.story import VALENCES, Story, story_key
 from ..corpora.valence_labels import labelled_stories, valence_splits
-from ..models.story.batching import pad
-from ..models.story.valence_bilstm import ValenceBiLSTM
+from ..networks.story.batching import pad
+from ..networks.story.valence_bilstm import ValenceBiLSTM
 from .lora import load_with_adapter, save_adapter
 from .network import load_network, save_network
 from .recipe import AdapterRecipe, BiLstmRecipe

@@ -15,15 +15,14 @@ from ..corpora.labelled import label_splits, standard_analyzers
 from ..corpora.splits import split_stories
 from ..corpora.story import Story
 from ..errors import InputError
-from ..models.story.batching import pad
-from ..models.story.prompts import CUED_FORMAT, CuedPrompt
-from ..models.story.words import as_whole_word
+from ..networks.story.prompts import CUED_FORMAT, CuedPrompt
+from ..networks.story.words import as_whole_word
 from .controls import random_request
 from .cutting import cut_stories
 from .lora import load_with_adapter, save_adapter
 from .recipe import AdapterRecipe
 from .story_loss import IGNORED, StoryLoss
-from .task import Example, capped
+from .task import Example, capped, padded_fields
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,11 +62,7 @@ class WriterTask:
         return StoryExample(ids, [token if counts else IGNORED for token, counts in zip(ids, scored, strict=True)], due)
 
     def collate(self, examples: Sequence[Example]) -> dict[str, torch.Tensor]:
-        fillers = {"input_ids": 0, "labels": IGNORED, "due": IGNORED}
-        return {
-            name: pad([getattr(example, name) for example in examples], filler)["input_ids"]
-            for name, filler in fillers.items()
-        }
+        return padded_fields(examples, input_ids=0, labels=IGNORED, due=IGNORED)
 
     def report(self, means: dict[str, float]) -> dict[str, float]:
         return {"perplexity": math.exp(means["surprisal"]), "error": means["surprisal"]}

@@ -5,7 +5,7 @@ import evaluate
 from hf_storygen.bundled import DEFAULT_JUDGE
 from hf_storygen.evaluation.judge import Judge
 from hf_storygen.evaluation.module_parts import TEXT, as_stories, info
-from hf_storygen.models.story.request import ENDINGS, check_names
+from hf_storygen.networks.story.request import ENDINGS, check_names
 
 
 class EndingFaithfulness(evaluate.Metric):

@@ -2,8 +2,8 @@ from itertools import compress
 
 import toys
 
-from hf_storygen.models.story.prompts import CuedPrompt, Prompt
-from hf_storygen.models.story.request import make_request
+from hf_storygen.networks.story.prompts import CuedPrompt, Prompt
+from hf_storygen.networks.story.request import make_request
 
 
 def test_the_trained_format_is_stable(tokenizer):

@@ -3,12 +3,12 @@ import torch
 import toys
 import transformers
 
-from hf_storygen.models.auto import AUTO_CLASSES
-from hf_storygen.models.story.formats import prompt_for
-from hf_storygen.models.story.request import RequestError, make_request
-from hf_storygen.models.story.story_lstm import StoryLSTM
-from hf_storygen.models.story.storyline_lstm import StorylineLSTM
-from hf_storygen.models.story.valence_bilstm import ValenceBiLSTM
+from hf_storygen.models import AUTO_CLASSES
+from hf_storygen.networks.story.formats import prompt_for
+from hf_storygen.networks.story.request import RequestError, make_request
+from hf_storygen.networks.story.story_lstm import StoryLSTM
+from hf_storygen.networks.story.storyline_lstm import StorylineLSTM
+from hf_storygen.networks.story.valence_bilstm import ValenceBiLSTM
 from hf_storygen.training.tokenizer import train_tokenizer
 
 TEXTS = ["Ada wanted a kite. One day", "Ben", "drum harbor lamp"]

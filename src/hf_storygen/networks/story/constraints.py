@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from enum import Enum, auto
 
 from .request import Request
-from .words import as_any_mention, as_whole_word, ngrams, words
+from .words import as_any_mention, missing_in_order, ngrams, words
 
 MIN_WORDS = 3
 _MAX_USES = 2  # of a word in one sentence, unless it is as short as "the"
@@ -72,14 +72,8 @@ class SentenceRules:
         self._other_sentences = [*map(words, earlier), *later] if ngram_size else []
         self._other_ngrams = {gram for each in (self._earlier_words, *later) for gram in ngrams(each, ngram_size)}
 
-    def missing(self, text: str) -> list[str]:
-        """The keywords still to come, which must come in this order."""
-        end = 0
-        for number, keyword in enumerate(self.keywords):
-            if not (found := as_whole_word(keyword).search(text, end)):
-                return self.keywords[number:]
-            end = found.end()
-        return []
+    def missing(self, text: str) -> Sequence[str]:
+        return missing_in_order(self.keywords, text)
 
     def has_keyword(self, text: str) -> bool:
         return not self.missing(text)

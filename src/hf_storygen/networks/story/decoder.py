@@ -43,6 +43,8 @@ class Draft:
     ending_score: float | None = None
     missed: bool = False  # the next sentence was drafted without its keyword
     endings: list[tuple[float, Sentence]] = field(default_factory=list)  # tried so far, with their scores
+    on_sentence: Callable[[list[str]], object] | None = None
+    told: int = 0  # sentences that `on_sentence` has had
 
     @property
     def done(self) -> bool:
@@ -56,6 +58,12 @@ class Draft:
             self.sentences.append(sentence.text)
         while not self.done and (fixed := self.request.fixed[len(self.sentences)]) is not None:
             self.sentences.append(fixed)
+        self.tell()
+
+    def tell(self, drafted: Sequence[Sentence] = ()) -> None:
+        if self.on_sentence and len(self.sentences) + len(drafted) > self.told:
+            self.told = len(self.sentences) + len(drafted)
+            self.on_sentence([*self.sentences, *(each.text for each in drafted)])
 
 
 class StoryDecoder:
@@ -100,7 +108,12 @@ class StoryDecoder:
             )
 
     def write(
-        self, requests: Sequence[Request], n: int = 1, seed: int | None = None, places: Sequence[int] | None = None
+        self,
+        requests: Sequence[Request],
+        n: int = 1,
+        seed: int | None = None,
+        places: Sequence[int] | None = None,
+        on_sentence: Callable[[list[str]], object] | None = None,
     ) -> list[list[Draft]]:
         """`n` different stories for each request. Each draws from a generator of its own, seeded by `seed` and its
         place, which is its index unless `places` says otherwise."""
@@ -117,6 +130,10 @@ class StoryDecoder:
             [Draft(request, random.Random(f"{seed}/{place}/{copy}"), budget, self.settings) for copy in range(n)]
             for place, request, budget in zip(places, requests, map(self.check, requests), strict=True)
         ]
+        if on_sentence:
+            if len(groups) * n != 1:
+                raise RequestError("`on_sentence` follows one story. Give one request, and leave out `n`.")
+            groups[0][0].on_sentence = on_sentence
         for _ in range(_DUPLICATE_ROUNDS):
             rivals = [[self._rivals(draft) for draft in group] for group in groups]
             self._finish([rival for group in rivals for each in group for rival in each])
@@ -131,7 +148,8 @@ class StoryDecoder:
         """What comes before must prepare an ending, so where that is free too, whole stories compete."""
         request, count = draft.request, self.settings.drafts
         leads_up = len(request.free) > 1 and self._is_judged(request, request.free[-1])
-        if draft.done or not (leads_up and "ending" in self.prompt.learned and self.settings.temperature):
+        can_choose = "ending" in self.prompt.learned and self.settings.temperature and not draft.on_sentence
+        if draft.done or not (leads_up and can_choose):
             return [draft]
         rivals = []
         for number in range(count):  # from the temperature asked for down to cautious ones
@@ -206,6 +224,7 @@ class StoryDecoder:
             if sentence is None:
                 break
             written.append(sentence)
+            draft.tell(written)
             unread = sentence.unread
         return written
 

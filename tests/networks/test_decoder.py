@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 
 from hf_storygen import RequestError
 from hf_storygen.evaluation.metrics import keywords_held, repeating_stories
-from hf_storygen.models.story.decoder import StoryDecoder
-from hf_storygen.models.story.prompts import CUED_FORMAT
-from hf_storygen.models.story.request import make_request
-from hf_storygen.models.story.sampling import Settings
+from hf_storygen.networks.story.decoder import StoryDecoder
+from hf_storygen.networks.story.prompts import CUED_FORMAT
+from hf_storygen.networks.story.request import make_request
+from hf_storygen.networks.story.sampling import Settings
 
 AWKWARD = [
     "Zoë",

@@ -3,7 +3,7 @@ import pytest
 import torch
 import toys
 
-from hf_storygen.models.story.stepper import run_scripts
+from hf_storygen.networks.story.stepper import run_scripts
 
 
 def reading(chunks):

@@ -1,7 +1,7 @@
 """What it means for a text to hold a word."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 WORD = re.compile(r"\w+(?:['’-]\w+)*")
@@ -20,6 +20,16 @@ def one_line(text: str) -> str:
 def as_whole_word(keyword: str) -> re.Pattern[str]:
     """The guarantee's reading: "cat" is not in "cats", "cat's" or "cat-like"."""
     return re.compile(rf"(?<!{_LETTER})(?<!\w['’-]){re.escape(keyword)}(?!{_LETTER}|['’-]\w)", re.IGNORECASE)
+
+
+def missing_in_order(keywords: Sequence[str], text: str) -> Sequence[str]:
+    """The keywords from the first one that the text lacks after those before it."""
+    end = 0
+    for number, keyword in enumerate(keywords):
+        if not (found := as_whole_word(keyword).search(text, end)):
+            return keywords[number:]
+        end = found.end()
+    return []
 
 
 def as_any_mention(phrases: Iterable[str]) -> re.Pattern[str]:

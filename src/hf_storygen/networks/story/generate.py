@@ -14,6 +14,8 @@ from .formats import settings_for
 from .request import CONTROLS, Request, RequestError, check_names, make_request
 from .sampling import SETTINGS
 
+_HUB_OPTIONS = ("revision", "token", "cache_dir", "local_files_only", "trust_remote_code")
+
 
 @dataclass
 class StoryOutput(ModelOutput):
@@ -21,7 +23,21 @@ class StoryOutput(ModelOutput):
     sentences: list[list[str]] | None = None
 
 
-def generate(
+def _has_controls(options: dict[str, Any]) -> bool:
+    return not options.keys().isdisjoint({*CONTROLS, "requests"})
+
+
+def generate(inputs: torch.Tensor | None = None, *, model: Any, **options: Any) -> Any:
+    """What transformers calls when this folder is a repository's `custom_generate`."""
+    has_controls = _has_controls(options)
+    # It passes on all of its own parameters, given or not, and those that fetched this code.
+    options = {name: value for name, value in options.items() if value is not None and name not in _HUB_OPTIONS}
+    if not has_controls:
+        return type(model).generate(model, inputs, **options)
+    return _controlled(model, options.pop("input_ids", inputs), **options)
+
+
+def _controlled(
     model: Any,
     input_ids: torch.Tensor | None = None,
     *,
@@ -80,9 +96,9 @@ class StoryGenerationMixin:
     """Put before a `GenerationMixin` class: `generate` takes controls, and is the stock one without them."""
 
     def generate(self, inputs: torch.Tensor | None = None, *args: Any, **options: Any) -> Any:
-        if options.keys().isdisjoint({*CONTROLS, "requests"}):
+        if not _has_controls(options):
             return super().generate(inputs, *args, **options)  # type: ignore[misc]
-        return generate(self, options.pop("input_ids", inputs), *args, **options)
+        return _controlled(self, options.pop("input_ids", inputs), *args, **options)
 
 
 def story_decoder(tokenizer: Any, judge: EndingJudge | None = None) -> Callable[..., Any]:
@@ -94,7 +110,7 @@ def story_decoder(tokenizer: Any, judge: EndingJudge | None = None) -> Callable[
 
     def decode(model: Any, input_ids: torch.Tensor, generation_config: Any, **options: Any) -> Any:
         given = {name: options[name] for name in (*own, *refused, "attention_mask") if name in options}
-        return generate(
+        return _controlled(
             model, input_ids, tokenizer=tokenizer, judge=judge, max_new_tokens=generation_config.max_new_tokens, **given
         )
 

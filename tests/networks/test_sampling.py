@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from hf_storygen import RequestError
-from hf_storygen.models.story.sampling import Settings, draws
+from hf_storygen.networks.story.sampling import Settings, draws
 
 WEIGHTS = [(math.log(share), name) for share, name in [(0.1, "c"), (0.6, "a"), (0.3, "b")]]
 
