@@ -4,16 +4,28 @@ ARGS ?= john angry meeting park wolf --ending sad
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: story test
+.PHONY: story demo test test-installs chromium
 
 story: $(VENV)/.installed
 	@$(BIN)/storygen write $(ARGS)
 
-test: $(VENV)/.installed-parser
+demo: $(VENV)/.installed-parser
+	@$(BIN)/storygen demo
+
+test: $(VENV)/.installed-parser chromium
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
+
+test-installs: $(VENV)/.installed-parser chromium
+	PYTHON=$(PYTHON) BIN=$(abspath $(BIN)) tests/installs.sh
+
+# The browser tests need it. Only root can install it here, as on a CI machine.
+chromium:
+	@[ -n "$$CHROMIUM" ] || command -v chromium >/dev/null || command -v google-chrome >/dev/null || \
+		{ apt-get update -qq && apt-get install -qq --yes --no-install-recommends chromium; } >/dev/null || \
+		{ echo "Install Chromium, or name it in the variable CHROMIUM." >&2; exit 1; }
 
 $(VENV)/.installed: pyproject.toml constraints.txt
 	@echo "Installing into $(VENV); the first time takes a few minutes." >&2

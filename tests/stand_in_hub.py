@@ -120,7 +120,7 @@ class Handler(BaseHTTPRequestHandler):
     def tree(self, kind, id, under):
         files = self.repository(kind, id).files
         listed = [name for name in files if not under or name.startswith(f"{under}/")]
-        if not listed:
+        if under and not listed:
             raise Refused(404, "EntryNotFound")
         return [
             {"type": "file", "path": name, "size": len(files[name]), "oid": hashlib.sha1(files[name]).hexdigest()}

@@ -89,6 +89,12 @@ def test_other_peoples_models(name):
     assert storylines_followed([*output.sentences, story["sentences"]], [storyline] * 2) == 1
 
 
+def test_on_sentence_follows_the_story(write):
+    seen = []
+    story = write(storyline=STORYLINE[:3], sentences=3, ending="happy", seed=0, on_sentence=seen.append)
+    assert seen == [story["sentences"][:count] for count in (1, 2, 3)]
+
+
 def test_threads_get_the_results_of_their_seeds(toy_writer):
     write = pipeline("story-generation", toy_writer, max_sentence_tokens=10)
 

@@ -60,11 +60,13 @@ def tokenizer(family="bytes"):
     return transformers.PreTrainedTokenizerFast(tokenizer_object=core, **tokens)
 
 
-def language_model(tokenizer, kind="llama", context=2048):
+def language_model(tokenizer, kind="llama", context=2048, **changes):
     sizes = {"vocab_size": len(tokenizer), "hidden_size": 32, "num_hidden_layers": 2, "initializer_range": 0.2}
     if kind != "mamba":
         sizes |= {"num_attention_heads": 2, "max_position_embeddings": context, "intermediate_size": 64}
-    config = transformers.AutoConfig.for_model(kind, bos_token_id=0, eos_token_id=0, **sizes)
+    if kind == "mistral":
+        sizes |= {"num_key_value_heads": 1}
+    config = transformers.AutoConfig.for_model(kind, bos_token_id=0, eos_token_id=0, **sizes | changes)
     torch.manual_seed(0)
     return transformers.AutoModelForCausalLM.from_config(config).eval()
 

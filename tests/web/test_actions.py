@@ -7,7 +7,7 @@ from hf_storygen.web.actions import MAX_SENTENCES, Actions, Sheet
 
 
 def sheet(count=2, keyword="kite", sentence="It rose.", locked=False):
-    return Sheet.read(count, "sad", 0, *(each for each in (keyword, sentence, locked) for _ in range(MAX_SENTENCES)))
+    return Sheet.read(count, "sad", "0", *(each for each in (keyword, sentence, locked) for _ in range(MAX_SENTENCES)))
 
 
 @pytest.mark.parametrize(

@@ -161,4 +161,4 @@ def test_plot_and_its_errors(visit):
     check_both_widths(page, "plot")
     field(page, "Verbs, in order").fill("<b>zzz</b>")
     press(page, "Make plot")
-    expect(page.get_by_role("alert")).to_contain_text("<b>zzz</b>")
+    expect(page.get_by_test_id("toast-text")).to_contain_text("<b>zzz</b>")

@@ -18,7 +18,10 @@ from ..loading import load_model, read_settings
 from ..networks.story.batching import batches_by_length, pad
 from ..networks.story.speller import ENCODING
 
-LABEL_OPTIONS = {"id2label": dict(enumerate(VALENCES)), "label2id": {name: i for i, name in enumerate(VALENCES)}}
+LABEL_OPTIONS: dict[str, Any] = {
+    "id2label": dict(enumerate(VALENCES)),
+    "label2id": {name: i for i, name in enumerate(VALENCES)},
+}
 # Trained on five short sentences, the classifier misreads much longer input, so it sees only a story's end.
 MAX_SENTENCES, MAX_TOKENS = 5, 128
 _BATCH_TOKENS = 2048

@@ -63,9 +63,7 @@ class Realiser:
     def __call__(self, plots: Sequence[Plot], seed: int | None = None) -> list[dict[str, Any]]:
         """Each plot's `sentences` and `text`, and its `cast` by placeholder."""
         rngs = (random.Random(None if seed is None else f"{seed}/{place}") for place in range(len(plots)))
-        scripts, size = list(map(self._told, plots, rngs)), _SETTINGS.batch_size
-        batches = (scripts[start : start + size] for start in range(0, len(scripts), size))
-        return [result for batch in batches for result in run_scripts(self.model, batch, _SETTINGS.top_k)]
+        return run_scripts(self.model, list(map(self._told, plots, rngs)), _SETTINGS.top_k, _SETTINGS.batch_size)
 
     def _told(self, plot: Plot, rng: random.Random) -> Script[dict[str, Any]]:
         people = {

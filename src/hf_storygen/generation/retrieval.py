@@ -125,8 +125,7 @@ class Retriever:
 
         candidates = sorted(candidates)  # neighbours then share the rows of their first words
         size = max(_BATCH_VALUES // max(self.prompt.speller.size, 8000), 1)
-        for start in range(0, len(candidates), size):
-            run_scripts(self.model, list(map(score, candidates[start : start + size])), top_k=0)
+        run_scripts(self.model, list(map(score, candidates)), top_k=0, batch_size=size)
         return best[1]
 
 

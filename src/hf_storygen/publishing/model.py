@@ -128,5 +128,6 @@ def _complete(model: Any, folder: Path, repo_id: str, license: str | None) -> No
     file = folder / CARD_FILE
     text = file.read_text("utf-8-sig") if file.exists() else model_card(folder, repo_id.split("/")[-1])
     card = ModelCard(for_repository(text, repo_id))
-    card.data.license = license or card.data.license
+    if license:
+        card.data["license"] = license
     file.write_text(str(card), "utf-8")

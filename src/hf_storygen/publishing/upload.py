@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from fnmatch import fnmatch
 from pathlib import Path
+from typing import Any
 
 import httpx2
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, get_token
@@ -76,8 +77,9 @@ class Uploader:
         """Files that match `replaced` and are not in `folder` are of an earlier push, and are deleted."""
         files = {file.relative_to(folder).as_posix(): file for file in sorted(folder.rglob("*")) if file.is_file()}
         with self._explained(repo_id):
-            earlier = {each.rfilename for each in self._api.repo_info(repo_id, repo_type=repo_type).siblings or []}
+            earlier = set(self._api.list_repo_files(repo_id, repo_type=repo_type))
             stale = [name for name in earlier - set(files) if any(fnmatch(name, pattern) for pattern in replaced)]
-            operations = [*map(CommitOperationDelete, sorted(stale)), *map(CommitOperationAdd, files, files.values())]
+            operations: list[Any] = [*map(CommitOperationDelete, sorted(stale))]
+            operations += map(CommitOperationAdd, files, files.values())
             # Not `upload_folder`, which may split a folder over several commits.
-            self._api.create_commit(repo_id, operations, commit_message=message, repo_type=repo_type)  # type: ignore[call-overload]
+            self._api.create_commit(repo_id, operations, commit_message=message, repo_type=repo_type)

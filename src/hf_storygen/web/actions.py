@@ -29,6 +29,12 @@ def _text(value: Any, name: str, limit: int) -> str | None:
     return text or None
 
 
+def _seed(value: Any) -> int | None:
+    if (text := _text(value, "The seed", 18)) and not text.isdecimal():
+        raise InputError(f"The seed is {text!r}. Give a whole number from 0, or leave it empty.")
+    return int(text) if text else None
+
+
 def _listed(value: Any, name: str, limit: int) -> list[str]:
     """Parted by commas, or with none by spaces, unless that would take "Ann meets Bo" apart."""
     text = _text(value, f"The list of {name}", MAX_LINE) or ""
@@ -50,7 +56,7 @@ class Sheet:
     seed: int | None
 
     @classmethod
-    def read(cls, count: int, ending: str, seed: int | None, *cells: Any) -> "Sheet":
+    def read(cls, count: int, ending: str, seed: str, *cells: Any) -> "Sheet":
         check_number("sentences", count, 1, MAX_SENTENCES)
         keywords, sentences, locked = (cells[start : start + count] for start in range(0, len(cells), MAX_SENTENCES))
         return cls(
@@ -58,7 +64,7 @@ class Sheet:
             [_text(each, "A sentence", MAX_SENTENCE) for each in sentences],
             list(map(bool, locked)),
             None if ending == "any" else ending,
-            seed,
+            _seed(seed),
         )
 
     def request(self, rewritten: int | None = None) -> dict[str, Any]:
@@ -74,9 +80,9 @@ class Sheet:
         return {"storyline": keywords, "sentences": fixed, "ending": None if fixed[-1] else self.ending, "seed": seed}
 
     def preview(self) -> str:
-        rows = [(text, keyword) for text, keyword in zip(self.sentences, self.keywords, strict=True) if text]
+        story = markup.story([text or "" for text in self.sentences], self.keywords)
         hint = markup.note("Fill in some keywords, or none, and press Write.")
-        return markup.card("Your story", markup.story(*zip(*rows, strict=True)) if rows else hint)
+        return markup.card("Your story", story if any(self.sentences) else hint)
 
 
 class Actions:
@@ -90,19 +96,16 @@ class Actions:
         self.plotter = pipeline("plot-generation")
         self.plotter(["meet"], events=1)  # loads the realiser
 
-    def write(self, sheet: Sheet, rewritten: int | None = None) -> Iterator[tuple[str, Sequence[str] | None]]:
-        """The story's card as each sentence is written, and at last with the sentences."""
+    def write(self, sheet: Sheet, rewritten: int | None = None) -> Iterator[tuple[str, dict[str, Any]]]:
+        """The story's card as each sentence is written, and at last with the result."""
         request, drafts = sheet.request(rewritten), SimpleQueue[Sequence[str] | None]()
         with ThreadPoolExecutor(1) as pool:
             writing = pool.submit(self.writers[DEFAULT_WRITER], **request, on_sentence=drafts.put)
             writing.add_done_callback(lambda _: drafts.put(None))
             for sentences in iter(drafts.get, None):
-                yield markup.card("Writing", markup.story(sentences, sheet.keywords, unfinished=True)), None
+                yield markup.card("Writing", markup.story(sentences, sheet.keywords, unfinished=True)), {}
             story = writing.result()
-        body = markup.story(story["sentences"], sheet.keywords)
-        if story.get("ending_met") is False:
-            body += markup.note(f"No clearly {sheet.ending} ending was found. Rewrite the last sentence to try again.")
-        yield markup.card("Your story", body), story["sentences"]
+        yield markup.card("Your story", markup.story(story["sentences"], sheet.keywords)), story
 
     def suggest(self, sheet: Sheet) -> list[str]:
         """For each empty slot, the keyword of its sentence in a quick draft."""
@@ -111,26 +114,26 @@ class Actions:
         found = storyline(self.writers["storyline-lstm"](**sheet.request() | {"ending": None})["sentences"])
         return [own or suggested for own, suggested in zip(sheet.keywords, found, strict=True)]
 
-    def compare_storylines(self, text: str, seed: int | None) -> str:
+    def compare_storylines(self, text: str, seed: str) -> str:
         keywords = _listed(text, "keywords", MAX_SENTENCES)
         titles = {
             DEFAULT_WRITER: "The default writer",
             "storyline-lstm": "The paper's storyline LSTM",
             "story-lstm": "The paper's plain LSTM, with keywords forced in",
         }
-        stories = {title: self.writers[name](storyline=keywords, seed=seed) for name, title in titles.items()}
+        stories = {title: self.writers[name](storyline=keywords, seed=_seed(seed)) for name, title in titles.items()}
         return markup.side_by_side(
             [markup.card(title, markup.story(each["sentences"], each["storyline"])) for title, each in stories.items()]
         )
 
-    def compare_endings(self, text: str, seed: int | None) -> str:
+    def compare_endings(self, text: str, seed: str) -> str:
         if not (begin := _text(text, "The beginning", MAX_LINE)):
             raise InputError("Write a sentence or more for the story to begin with.")
         rows = []
         for name, title in {DEFAULT_WRITER: "The default writer", "valence-lstm": "The paper's valence LSTM"}.items():
             endings = [{"ending": "happy"}, {"ending": "sad"}]
             cards = []
-            for story in self.writers[name](endings, begin=begin, seed=seed, drafts=1):
+            for story in self.writers[name](endings, begin=begin, seed=_seed(seed), drafts=1):
                 *body, last = story["sentences"]
                 missed = "" if story["ending_met"] else markup.note(f"No clearly {story['ending']} ending was found.")
                 told = markup.story([*body, last], [*[None] * len(body), last])
@@ -150,8 +153,8 @@ class Actions:
         found = with_summary(events, self.plotter.model, self.plotter.tokenizer, _SUMMARY_EVENTS)
         return markup.analysis(result) + markup.events(found)
 
-    def plot(self, text: str, events: int, seed: int | None) -> str:
+    def plot(self, text: str, events: int, seed: str) -> str:
         check_number("events", events, 1, MAX_EVENTS)
-        trace = io.BytesIO()
-        result = self.plotter(_listed(text, "steps", MAX_EVENTS) or None, events=events, seed=seed, trace=trace)
+        steps, trace = _listed(text, "steps", MAX_EVENTS), io.BytesIO()
+        result = self.plotter(steps or None, events=events, seed=_seed(seed), trace=trace)
         return markup.plot(result, trace.getvalue())

@@ -25,6 +25,7 @@ def demo(*, host: str = "127.0.0.1", port: int | None = None) -> None:
             max_file_size=1,  # the page takes no files
             footer_links=[],
             theme=theme,
+            head=page.HEAD,
             css=markup.STYLE + page.STYLE,
         )
     except OSError as error:

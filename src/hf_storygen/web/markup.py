@@ -11,13 +11,13 @@ from ..networks.story.words import as_any_mention
 STYLE = """
 .card { border: 1px solid var(--border-color-primary); border-radius: 12px; padding: 14px 18px;
   background: var(--block-background-fill); overflow-wrap: anywhere; }
-.card + .card, .cards + .cards { margin-top: 12px; }
+.card + .card, .cards + div { margin-top: 12px; }
 .cards { display: grid; gap: 12px; grid-template-columns: repeat(auto-fit, minmax(240px, 1fr)); }
 .cards .card + .card { margin-top: 0; }
-.card h3 { margin: 0 0 6px; font-size: 0.9rem; color: var(--body-text-color-subdued); }
+.card h3 { margin: 0 0 6px; font-size: 0.9rem; opacity: 0.7; }
 .story { font: 1.15rem/1.7 Georgia, serif; margin: 0; }
 .card mark { background: #fde68a; color: #1c1917; border-radius: 4px; padding: 0 3px; }
-.card .quiet, .card .quiet * { color: var(--body-text-color-subdued); font-size: 0.9rem; }
+.card .quiet { opacity: 0.7; font-size: 0.9rem; }
 .card .line { display: flex; flex-wrap: wrap; gap: 2px 16px; align-items: baseline; padding: 5px 0; }
 .card .line + .line { border-top: 1px solid var(--border-color-primary); }
 .card .line > * { flex: 1 1 260px; margin: 0; }
@@ -71,7 +71,7 @@ def analysis(result: Mapping[str, Any]) -> str:
 
 def events(found: Mapping[str, Any]) -> str:
     def told(event: Mapping[str, Any]) -> str:
-        return " ".join(filter(None, event["words"]))
+        return " · ".join(filter(None, event["words"]))
 
     if not found["events"]:
         return card("Events", note("No verb with a subject was found."))

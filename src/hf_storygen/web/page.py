@@ -17,13 +17,21 @@ STYLE = """
 .gradio-container { max-width: 1040px !important; margin: auto; }
 .html-container { padding: 0 !important; }
 .row.sentence { align-items: center; gap: 8px; }
-.row.sentence textarea, .row.sentence input[type=text] { border: 1px solid var(--border-color-primary); }
+.row.sentence .lock { flex: none !important; width: auto; border: none !important; padding: 0 4px; }
+textarea[rows="1"] { field-sizing: content; height: auto !important; }
 .row.sentence > .form { display: contents; }
 @media (max-width: 700px) {
   .row.sentence .text { order: 1; flex: 1 0 100% !important; margin-bottom: 8px; }
   .row.sentence .keyword { flex: 1 1 0 !important; min-width: 0 !important; }
 }
 """
+# An edit locks its sentence. Gradio's own `input` event misses pasting, deleting and phones' keyboards.
+HEAD = """<script>
+document.addEventListener("input", ({ target }) => {
+  const lock = target.closest(".sentence .text")?.closest(".sentence").querySelector(".lock input");
+  if (lock && lock.checked !== Boolean(target.value.trim())) lock.click();
+});
+</script>"""
 _FIRST_KEYWORDS = ["lighthouse", "storm", "boat", "rope", "morning"]
 _STORYLINES = [
     ["Mia", "puppy", "park", "leash", "home", "happy"],
@@ -39,6 +47,7 @@ _STORIES = [
     "Years later, Mary finds him and marries him.",
     "Sam planted tomatoes. He watered them every day. A frost came in May. It killed every plant.",
 ]
+_WIDE = {"scale": 4, "min_width": 280}
 _ONE_QUEUE = {"concurrency_id": "models", "concurrency_limit": 2}
 
 
@@ -51,7 +60,7 @@ def _readable_errors() -> Iterator[None]:
 
 
 def _seed() -> Any:
-    return gr.Number(None, label="Seed", placeholder="random", precision=0, minimum=0, maximum=2**31, min_width=110)
+    return gr.Textbox(label="Seed", placeholder="random", max_lines=1, min_width=110)  # an empty Number reads as 0
 
 
 def _answers(action: Callable[..., str], button: str, name: str, inputs: list[Any], examples: list[str]) -> None:
@@ -66,8 +75,8 @@ def _write_tab(actions: Actions) -> None:
     shown = len(_FIRST_KEYWORDS)
     story = gr.HTML(Sheet([], [], [], None, None).preview(), elem_id="story")
     with gr.Row():
-        write_button = gr.Button("Write", variant="primary", scale=2, min_width=120)
-        suggest_button = gr.Button("Suggest keywords", min_width=180)
+        write_button = gr.Button("Write", variant="primary", scale=2, min_width=90)
+        suggest_button = gr.Button("Suggest keywords", min_width=200)
     rows, keywords, sentences, locks, rewrites = [], [], [], [], []
     for index, keyword in enumerate([*_FIRST_KEYWORDS, *[""] * (MAX_SENTENCES - shown)]):
         bare = {"container": False, "interactive": True}
@@ -78,7 +87,7 @@ def _write_tab(actions: Actions) -> None:
             )
             options = {"placeholder": "Your own sentence, or the model's", "max_length": MAX_SENTENCE, "max_lines": 4}
             sentences.append(gr.Textbox(label=f"Sentence {index + 1}", elem_classes="text", **options, **bare))
-            locks.append(gr.Checkbox(label="Lock", scale=0, min_width=70, **bare))
+            locks.append(gr.Checkbox(label="Lock", elem_classes="lock", scale=0, min_width=70, **bare))
             rewrites.append(gr.Button("Rewrite", size="md", scale=0, min_width=90))
         rows.append(row)
     with gr.Row():
@@ -92,8 +101,10 @@ def _write_tab(actions: Actions) -> None:
     def write(rewritten: int | None, *values: Any) -> Iterator[dict[Any, Any]]:
         with _readable_errors():
             sheet = Sheet.read(*values)
-            for card, texts in actions.write(sheet, rewritten):
-                new = zip(sentences, texts or (), sheet.sentences, strict=False)
+            for card, result in actions.write(sheet, rewritten):
+                if result.get("ending_met") is False:
+                    gr.Warning(f"No clearly {result['ending']} ending was found. Rewrite the last sentence.")
+                new = zip(sentences, result.get("sentences", ()), sheet.sentences, strict=False)
                 yield {story: card} | {box: text for box, text, old in new if text != old}
 
     @_readable_errors()
@@ -108,10 +119,9 @@ def _write_tab(actions: Actions) -> None:
     at_once = {"queue": False, "show_progress": "hidden", "api_visibility": "private"}
     write_button.click(partial(write, None), cells, [story, *sentences], api_name="write", **queued)
     suggest_button.click(suggest, cells, keywords, api_name="suggest", **queued)
-    for index, (button, box, lock) in enumerate(zip(rewrites, sentences, locks, strict=True)):
+    for index, button in enumerate(rewrites):
         button.click(partial(write, index), cells, [story, *sentences], api_name=f"rewrite_{index + 1}", **queued)
-        box.input(None, box, lock, js="text => text.trim() !== ''")  # so that Write does not replace an edit
-    edits = [count.change, *(box.input for box in sentences)]
+    edits = [count.change, *(box.change for box in sentences)]
     gr.on(edits, preview, cells, story, trigger_mode="always_last", **at_once)
     count.change(lambda size: [gr.Row(visible=each < size) for each in range(MAX_SENTENCES)], count, rows, **at_once)
 
@@ -126,7 +136,7 @@ def build_page(actions: Actions) -> Any:
             _write_tab(actions)
         with gr.Tab("Compare"):
             with gr.Row():
-                text = gr.Textbox("john, angry, meeting, park, wolf", label="Keywords", max_length=MAX_LINE, scale=5)
+                text = gr.Textbox("john, angry, meeting, park, wolf", label="Keywords", max_length=MAX_LINE, **_WIDE)
                 seed = _seed()
             examples = ["mia, puppy, park, leash, home", "tom, ice cream, sun"]
             _answers(actions.compare_storylines, "Compare writers", "writers", [text, seed], examples)
@@ -137,7 +147,7 @@ def build_page(actions: Actions) -> Any:
             _answers(actions.analyze, "Analyze story", "analysis", [text], _STORIES)
         with gr.Tab("Plot"):
             with gr.Row():
-                text = gr.Textbox("meet, love, marry", label="Verbs, in order", max_length=MAX_LINE, scale=3)
+                text = gr.Textbox("meet, love, marry", label="Verbs, in order", max_length=MAX_LINE, **_WIDE)
                 events = gr.Slider(1, MAX_EVENTS, 8, step=1, precision=0, label="Events", scale=2)
                 seed = _seed()
             examples = ["meet, betray, forgive", "Ann meets Bo, Bo buys a ring, Ann leaves Bo"]

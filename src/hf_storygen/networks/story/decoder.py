@@ -1,6 +1,6 @@
 """The controlled decoder: from requests to stories that keep them, on any causal language model.
 
-Stories are written in passes, each one cached batch. In a pass, a story either drafts on by itself as far as it can,
+Stories are written in passes, which share batches. In a pass, a story either drafts on by itself as far as it can,
 or draws several candidates for one hard sentence: one whose keyword the draft missed, or one that must bring about an
 ending or lead into a fixed sentence.
 """
@@ -8,7 +8,6 @@ ending or lead into a fixed sentence.
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from typing import Any
 
 from .constraints import SentenceRules
@@ -16,7 +15,7 @@ from .formats import prompt_for
 from .request import Request, RequestError
 from .sampling import MAX_STORIES, Settings, check_number
 from .sentence import Pull, Sentence, SentenceWriter, spelled_keyword
-from .stepper import Script, run_scripts
+from .stepper import Script, Stepper
 
 # How well each story has the ending asked of it, from 0 to 1.
 EndingJudge = Callable[[Sequence[Sequence[str]], Sequence[str]], Sequence[float]]
@@ -41,7 +40,6 @@ class Draft:
     fluencies: list[float] = field(default_factory=list)  # of the sentences that the model wrote
     ending_rounds: int = _ENDING_ROUNDS
     ending_score: float | None = None
-    missed: bool = False  # the next sentence was drafted without its keyword
     endings: list[tuple[float, Sentence]] = field(default_factory=list)  # tried so far, with their scores
     on_sentence: Callable[[list[str]], object] | None = None
     told: int = 0  # sentences that `on_sentence` has had
@@ -136,7 +134,9 @@ class StoryDecoder:
             groups[0][0].on_sentence = on_sentence
         for _ in range(_DUPLICATE_ROUNDS):
             rivals = [[self._rivals(draft) for draft in group] for group in groups]
-            self._finish([rival for group in rivals for each in group for rival in each])
+            drafts = [rival for group in rivals for each in group for rival in each]
+            for start in range(0, len(drafts), self.settings.batch_size):
+                self._finish(drafts[start : start + self.settings.batch_size])
             groups = [[_best(each) for each in group] for group in rivals]
             if not sum(_restart_duplicates(group, self.settings) for group in groups):
                 return groups
@@ -159,32 +159,27 @@ class StoryDecoder:
         return rivals
 
     def _finish(self, drafts: list[Draft]) -> None:
-        for draft in drafts:
-            draft.add([])
-        while drafts := [draft for draft in drafts if not draft.done]:
-            hard = [draft.missed or self._is_hard(draft.request, len(draft.sentences)) for draft in drafts]
-            groups = [
-                self._candidates(draft) if is_hard else [self._drafting(draft)]
-                for draft, is_hard in zip(drafts, hard, strict=True)
-            ]
-            results = self._run(groups)
-            endings = []
-            for draft, is_hard, found in zip(drafts, hard, results, strict=True):
-                if not is_hard:
-                    draft.add(found[0])
-                    draft.missed = not draft.done
-                elif self._is_judged(draft.request, len(draft.sentences)):
-                    endings.append((draft, [sentence for (sentence,) in found]))
-                else:
-                    draft.add([max((sentence for (sentence,) in found), key=lambda each: each.fluency)])
-                    draft.missed = False
-            self._choose_endings(endings)
+        """Each draft goes on to its next pass as soon as one is done. Only endings wait, to be judged together."""
+        stepper = Stepper(self.model, self.settings.top_k, self.settings.batch_size)
+        endings: list[tuple[Draft, list[Sentence]]] = []
 
-    def _run(self, groups: list[list[Script[list[Sentence]]]]) -> list[list[list[Sentence]]]:
-        scripts, size = [script for group in groups for script in group], self.settings.batch_size
-        batches = (scripts[start : start + size] for start in range(0, len(scripts), size))
-        results = (result for batch in batches for result in run_scripts(self.model, batch, self.settings.top_k))
-        return [list(islice(results, len(group))) for group in groups]
+        def go_on(draft: Draft, sentences: Sequence[Sentence] = (), missed: bool = False) -> None:
+            draft.add(sentences)
+            if draft.done:
+                return
+            if self._is_judged(draft.request, len(draft.sentences)):
+                stepper.submit(self._candidates(draft), lambda found: endings.append((draft, found)))
+            elif missed or self._is_hard(draft.request, len(draft.sentences)):
+                stepper.submit(self._candidates(draft), lambda found: go_on(draft, [max(found, key=_fluency)]))
+            else:
+                stepper.submit([self._drafting(draft)], lambda found: go_on(draft, found[0], missed=True))
+
+        while drafts := [draft for draft in drafts if not draft.done]:
+            for draft in drafts:
+                go_on(draft)
+            stepper.run()
+            self._choose_endings(endings)
+            endings.clear()
 
     def _is_judged(self, request: Request, index: int) -> bool:
         return self.judge is not None and request.ending is not None and index == len(request.fixed) - 1
@@ -228,7 +223,7 @@ class StoryDecoder:
             unread = sentence.unread
         return written
 
-    def _candidates(self, draft: Draft) -> list[Script[list[Sentence]]]:
+    def _candidates(self, draft: Draft) -> list[Script[Sentence]]:
         # Greedy candidates would all be the same, so all but the first are sampled, from a fixed seed.
         sampled = replace(draft.settings, temperature=draft.settings.temperature or Settings.temperature)
         prefix = self.prompt.up_to(draft.request, draft.sentences)
@@ -237,14 +232,14 @@ class StoryDecoder:
             self._candidate(copy, prefix, sampled if number else draft.settings) for number, copy in enumerate(copies)
         ]
 
-    def _candidate(self, draft: Draft, prefix: list[int], settings: Settings) -> Script[list[Sentence]]:
+    def _candidate(self, draft: Draft, prefix: list[int], settings: Settings) -> Script[Sentence]:
         sentence = yield from self._sentence(draft, draft.sentences, prefix, _CANDIDATE_PULL, settings)
         assert sentence is not None  # the pull insists
         unread, fit = sentence.unread, 0.0
         for token in self.prompt.sentence(self._leads_into(draft.request, len(draft.sentences)) or "")[:32]:
             fit += float((yield unread).log_probs[token])
             unread = [token]
-        return [replace(sentence, fluency=sentence.fluency + fit)]
+        return replace(sentence, fluency=sentence.fluency + fit)
 
     def _choose_endings(self, endings: list[tuple[Draft, list[Sentence]]]) -> None:
         """The most fluent clear ending; failing one after some rounds, the clearest."""
@@ -260,6 +255,10 @@ class StoryDecoder:
             if score >= CLEAR_ENDING or len(draft.endings) >= draft.ending_rounds * self.settings.candidates:
                 draft.add([sentence])
                 draft.ending_score = score
+
+
+def _fluency(sentence: Sentence) -> float:
+    return sentence.fluency
 
 
 def _best(rivals: list[Draft]) -> Draft:

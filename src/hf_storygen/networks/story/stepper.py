@@ -1,14 +1,15 @@
-"""Runs many token-by-token scripts against a language model as one cached batch."""
+"""Runs many token-by-token scripts against a language model as one batch."""
 
-import inspect
-from collections.abc import Generator, Sequence
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import numpy as np
 import torch
 
-from .batching import pad, split_sources
+from .cached_batch import CachedBatch
+from .llama_tree import LlamaTree, is_small_llama
 
 Result = TypeVar("Result")
 
@@ -23,84 +24,76 @@ class NextToken:
 Script = Generator[list[int], NextToken, Result]
 
 
-class _CachedBatch:
-    def __init__(self, model: Any) -> None:
-        self.model = model
-        backbone = model.get_base_model() if hasattr(model, "get_base_model") else model
-        self._accepted = set(inspect.signature(backbone.forward).parameters)
-        self._cache: Any = None
-        self._mask = torch.empty(0)
-        self._source: Any = None  # an encoder's output
-
-    def read(self, rows: Sequence[Sequence[int]]) -> torch.Tensor:
-        """The logits after each row. Only the first call may be ragged, so no row has padding inside it."""
-        if self._cache is None and self.model.config.is_encoder_decoder:
-            sources, rows = split_sources(self.model.config, rows)
-            self._source = self.model.get_encoder()(**pad(sources, 0, self.model.device))
-        ids, mask = pad(rows, 0, self.model.device, left=True).values()
-        self._mask = mask if self._cache is None else torch.cat([self._mask, mask], dim=1)
-        # An index copies the last position out. A slice of it would send a frozen output layer down a far slower path.
-        last = ids.new_tensor([ids.shape[1] - 1])
-        optional = {"position_ids": (self._mask.cumsum(1) - 1).clamp(min=0), "logits_to_keep": last}
-        if self._source is None:
-            context = {"attention_mask": self._mask}
-        else:
-            context = {"decoder_attention_mask": self._mask, "encoder_outputs": self._source}
-        inputs = self.model.prepare_inputs_for_generation(
-            ids,
-            cache=self._cache,
-            is_first_iteration=self._cache is None,
-            use_cache=True,
-            **context,
-            **{name: value for name, value in optional.items() if name in self._accepted},
-        )
-        output = self.model(**inputs)
-        self._cache = output.cache
-        return output.logits[:, -1]
-
-    @property
-    def is_recurrent(self) -> bool:
-        """Such a cache takes one token at a time: given several, Mamba's gives other logits than it should."""
-        return any(hasattr(layer, "recurrent_states") for layer in getattr(self._cache, "layers", ()))
-
-    def keep(self, rows: list[int]) -> None:
-        """Go on with these rows, which may repeat."""
-        if rows != list(range(len(self._mask))):
-            index = torch.tensor(rows, device=self._mask.device)
-            self._mask = self._mask[index]
-            self._cache.reorder_cache(index)
-            if self._source is not None:
-                self._source = type(self._source)(**{name: value[index] for name, value in self._source.items()})
+@dataclass(eq=False)
+class _Running:
+    script: Script[Any]
+    finish: Callable[[Any], None]
+    unread: list[int] = field(default_factory=list)
+    row: Any = None  # what the batch has read for it
 
 
-@torch.inference_mode()
-def run_scripts(model: Any, scripts: Sequence[Script[Result]], top_k: int) -> list[Result]:
+class Stepper:
     """Scripts share a row for as long as their tokens agree, and each leaves the batch when it returns."""
-    prompts: dict[tuple[int, ...], int] = {}
-    rows = {number: prompts.setdefault(tuple(next(script)), len(prompts)) for number, script in enumerate(scripts)}
-    unread: dict[int, list[int]] = {number: [] for number in rows}
-    results: dict[int, Result] = {}
-    batch = _CachedBatch(model)
-    logits = batch.read(list(prompts))
-    while True:
-        if waiting := [number for number in rows if not unread[number]]:
-            asked = list(dict.fromkeys(rows[number] for number in waiting))
-            log_probs = logits[asked].log_softmax(-1, dtype=torch.float32)
-            likeliest = log_probs.topk(min(top_k, log_probs.shape[-1])).indices.tolist()
-            answers = dict(zip(asked, map(NextToken, log_probs.cpu().numpy(), likeliest), strict=True))
-            for number in waiting:
-                try:
-                    while not unread[number]:  # with nothing new to read, the same tokens may follow
-                        unread[number] = list(scripts[number].send(answers[rows[number]]))
-                except StopIteration as finished:
-                    results[number] = finished.value
-                    del rows[number]
-        if not rows:
-            return [results[number] for number in range(len(scripts))]
-        width = 1 if batch.is_recurrent else min(len(unread[number]) for number in rows)
-        steps: dict[tuple[int, ...], int] = {}  # a row and the tokens that it reads, to its new row
-        for number, row in rows.items():
-            rows[number] = steps.setdefault((row, *unread[number][:width]), len(steps))
-            del unread[number][:width]
-        batch.keep([row for row, *_ in steps])
-        logits = batch.read([tokens for _, *tokens in steps])
+
+    @torch.inference_mode()
+    def __init__(self, model: Any, top_k: int, batch_size: int) -> None:
+        self._batch = LlamaTree(model) if is_small_llama(model) else CachedBatch(model)
+        self._top_k, self._batch_size = top_k, batch_size
+        self._waiting: deque[_Running] = deque()
+
+    def submit(self, scripts: Sequence[Script[Result]], then: Callable[[list[Result]], object]) -> None:
+        """`then` gets their results when all have returned, and may submit more."""
+        results: dict[int, Result] = {}
+
+        def finishing(number: int) -> Callable[[Result], None]:
+            def finish(result: Result) -> None:
+                results[number] = result
+                if len(results) == len(scripts):
+                    then([results[each] for each in range(len(scripts))])
+
+            return finish
+
+        self._waiting += (_Running(script, finishing(number)) for number, script in enumerate(scripts))
+
+    @torch.inference_mode()
+    def run(self) -> None:
+        running: list[_Running] = []
+        while running or self._waiting:
+            if self._batch.takes_new_rows or not running:
+                while self._waiting and len(running) < self._batch_size:
+                    running.append(each := self._waiting.popleft())
+                    each.unread = list(next(each.script))
+            running = self._step(running)
+
+    def _step(self, running: list[_Running]) -> list[_Running]:
+        """Returns those that go on."""
+        is_start = running[0].row is None
+        width = None if is_start else self._batch.width(min(len(each.unread) for each in running))
+        steps: dict[tuple[Any, tuple[int, ...]], int] = {}  # a row and the tokens that it reads, to its place
+        places = {each: steps.setdefault((each.row, tuple(each.unread[:width])), len(steps)) for each in running}
+        rows, logits = self._batch.read(*zip(*steps, strict=True))
+        for each, place in places.items():
+            each.row = rows[place]
+            del each.unread[:width]
+        if not (asking := [each for each in running if not each.unread]):
+            return running
+        asked = sorted({places[each] for each in asking})
+        log_probs = (logits if len(asked) == len(logits) else logits[asked]).log_softmax(-1, dtype=torch.float32)
+        likeliest = log_probs.topk(min(self._top_k, log_probs.shape[-1])).indices.tolist()
+        answers = dict(zip(asked, map(NextToken, log_probs.cpu().numpy(), likeliest), strict=True))
+        for each in asking:
+            try:
+                while not each.unread:  # with nothing new to read, the same tokens may follow
+                    each.unread = list(each.script.send(answers[places[each]]))
+            except StopIteration as finished:
+                each.finish(finished.value)
+        return [each for each in running if each.unread]
+
+
+def run_scripts(model: Any, scripts: Sequence[Script[Result]], top_k: int, batch_size: int) -> list[Result]:
+    results: list[Result] = []
+    for start in range(0, len(scripts), batch_size):  # a stepper each, since its cache only grows
+        stepper = Stepper(model, top_k, batch_size)
+        stepper.submit(scripts[start : start + batch_size], results.extend)
+        stepper.run()
+    return results
