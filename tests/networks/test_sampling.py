@@ -7,7 +7,9 @@ import pytest
 from hf_storygen import RequestError
 from hf_storygen.networks.story.sampling import Settings, draws
 
-WEIGHTS = [(math.log(share), name) for share, name in [(0.1, "c"), (0.6, "a"), (0.3, "b")]]
+
+def drawn(settings, rng):
+    return draws([*map(math.log, [0.6, 0.3, 0.1]), -math.inf], list("abcd"), settings, rng)
 
 
 @pytest.mark.parametrize(
@@ -22,12 +24,12 @@ WEIGHTS = [(math.log(share), name) for share, name in [(0.1, "c"), (0.6, "a"), (
 )
 def test_first_draws_follow_temperature_and_cuts(temperature, top_p, min_p, shares):
     rng, settings = random.Random(0), Settings(temperature=temperature, top_p=top_p, min_p=min_p)
-    counts = Counter(next(draws(WEIGHTS, settings, rng)) for _ in range(10_000))
+    counts = Counter(next(drawn(settings, rng)) for _ in range(10_000))
     assert {name: count / 10_000 for name, count in counts.items()} == pytest.approx(shares, abs=0.015)
 
 
 def test_later_draws_reach_beyond_the_nucleus():
-    assert list(draws(WEIGHTS, Settings(top_p=0.1), random.Random(0))) == ["a", "b", "c"]
+    assert list(drawn(Settings(top_p=0.1), random.Random(0))) == ["a", "b", "c"]
 
 
 @pytest.mark.parametrize("setting", [{"temperature": -1}, {"temperature": math.nan}, {"top_p": 2}, {"candidates": 1.5}])

@@ -35,21 +35,19 @@ def is_small_llama(model: Any) -> bool:
     )
 
 
-def _joined(*layers: Any) -> Any:
+def _joined(*layers: Any, after: Any = None) -> Any:
+    """Linear layers with one input, as one. It takes in the gains of the norm that it comes `after`."""
+    weight = torch.cat([each.weight for each in layers])
     bias = None if layers[0].bias is None else torch.cat([each.bias for each in layers])
-    return packed_linear(torch.cat([each.weight for each in layers]), bias)
+    return packed_linear(weight if after is None else weight.mul_(after.weight.float() * weight.shape[1] ** 0.5), bias)
 
 
 class _Layer:
     def __init__(self, layer: Any) -> None:
         attention, mlp = layer.self_attn, layer.mlp
-        self.norms = layer.input_layernorm.weight, layer.post_attention_layernorm.weight
-        self.qkv, self.out = _joined(attention.q_proj, attention.k_proj, attention.v_proj), _joined(attention.o_proj)
-        self.gate_up, self.down, self.activation = (
-            _joined(mlp.gate_proj, mlp.up_proj),
-            _joined(mlp.down_proj),
-            mlp.act_fn,
-        )
+        self.qkv = _joined(attention.q_proj, attention.k_proj, attention.v_proj, after=layer.input_layernorm)
+        self.gate_up = _joined(mlp.gate_proj, mlp.up_proj, after=layer.post_attention_layernorm)
+        self.out, self.down, self.activation = _joined(attention.o_proj), _joined(mlp.down_proj), mlp.act_fn.forward
 
 
 _PACKING = threading.Lock()
@@ -109,7 +107,7 @@ class LlamaTree:
         self.body, self.config = model.model, model.config
         self.layers, self.head = _packed(model)
         self._children: dict[tuple[int, int], int] = {}  # by node and token
-        self._size = 0
+        self._size, self._eps = 0, torch.tensor(self.config.rms_norm_eps * self.config.hidden_size).sqrt()
         shape = _FIRST_NODES, 2 * self.config.num_key_value_heads, self.config.head_dim
         self._caches = [torch.empty(shape, dtype=model.dtype) for _ in self.layers]
 
@@ -149,20 +147,24 @@ class LlamaTree:
         states = self._forward(torch.tensor(ids), torch.tensor(nodes), groups)
         return extended, self.head(self.body.norm(states[last]))
 
+    def _normed(self, states: torch.Tensor) -> torch.Tensor:
+        """RMS norm in three operations. Its gains and the root of the width are in the next layer's weights."""
+        return states / torch.linalg.vector_norm(states, dim=1, keepdim=True).hypot_(self._eps)
+
     def _forward(self, ids: torch.Tensor, nodes: torch.Tensor, groups: list[_Attention]) -> torch.Tensor:
         config, states = self.config, self.body.embed_tokens(ids)
-        heads, size, shape, eps = config.num_attention_heads, config.head_dim, states.shape[1:], config.rms_norm_eps
+        heads, size = config.num_attention_heads, config.head_dim
         cos, sin = self.body.rotary_emb(states, torch.cat([each.positions.flatten() for each in groups])[:, None])
         sin[..., : size // 2].neg_()  # rotating a half is then a roll
         turned = heads + config.num_key_value_heads
         for layer, cache in zip(self.layers, self._caches, strict=True):
-            qkv = layer.qkv(torch.rms_norm(states, shape, layer.norms[0], eps)).view(len(ids), -1, size)
+            qkv = layer.qkv(self._normed(states)).view(len(ids), -1, size)
             rotated = qkv[:, :turned]
             rolled = rotated.roll(size // 2, -1)
             rotated.mul_(cos).addcmul_(rolled, sin)
             cache.index_copy_(0, nodes, qkv[:, heads:])
             found = [attention(qkv[:, :heads], cache) for attention in groups]
             states += layer.out(torch.cat(found) if len(found) > 1 else found[0])
-            gate, up = layer.gate_up(torch.rms_norm(states, shape, layer.norms[1], eps)).chunk(2, -1)
+            gate, up = layer.gate_up(self._normed(states)).chunk(2, -1)
             states += layer.down(layer.activation(gate).mul_(up))
         return states

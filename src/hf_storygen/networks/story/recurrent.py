@@ -65,6 +65,9 @@ def run_lstm(
 ) -> tuple[torch.Tensor, LstmState]:
     """The outputs, and the state after each row's last real step. Padding may stand anywhere."""
     if mask is None or bool(mask.all()):
+        if inputs.shape[1] == 1 and state and not lstm.training:  # the fused kernel lays out its weights at each call
+            h, c = torch.lstm_cell(inputs[:, 0], (state[0][0], state[1][0]), *lstm.parameters())
+            return h[:, None], (h[None], c[None])
         return lstm(inputs, state)
     order, lengths = _real_first(mask), mask.sum(1)
     packed = nn.utils.rnn.pack_padded_sequence(_in_order(inputs, order), lengths.clamp(min=1).cpu(), True, False)

@@ -57,14 +57,17 @@ def check_number(name: str, value: object, low: float, high: float, *, whole: bo
         raise RequestError(f"`{name}` is {value!r}. Give a {'whole ' if whole else ''}number from {low} to {high}.")
 
 
-def draws(log_weights: list[tuple[float, Choice]], settings: Settings, rng: random.Random) -> Iterator[Choice]:
-    """Samples without replacement, so that the caller can take the first one that it allows."""
-    left = sorted((each for each in log_weights if each[0] > -math.inf), key=lambda each: -each[0])
-    while left:
+def draws(log_weights: list[float], choices: list[Choice], settings: Settings, rng: random.Random) -> Iterator[Choice]:
+    """Samples without replacement, so that the caller can take the first one that it allows.
+
+    The lists are in order of falling weight, and are used up.
+    """
+    while choices and (top := log_weights[0]) > -math.inf:
         index = 0
         if settings.temperature > 0:
-            weights = (math.exp((weight - left[0][0]) / settings.temperature) for weight, _ in left)
+            weights = (math.exp((weight - top) / settings.temperature) for weight in log_weights)
             totals = list(accumulate(takewhile(lambda weight: weight >= settings.min_p, weights)))
             size = 1 + bisect_left(totals, settings.top_p * totals[-1])
             index = rng.choices(range(size), cum_weights=totals[:size])[0]
-        yield left.pop(index)[1]
+        del log_weights[index]
+        yield choices.pop(index)

@@ -1,9 +1,13 @@
 """Writing one sentence, token by token, so that it keeps its rules and always ends."""
 
 import math
+import operator
 import random
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+
+import numpy as np
 
 from .constraints import SentenceRules, Stop, carries_on, spellings, stop_at_end
 from .request import RequestError
@@ -147,11 +151,16 @@ class SentenceWriter:
         return None
 
     def _draws(self, following: NextToken, extra: list[tuple[float, list[int]]]) -> Iterator[list[int]]:
-        def among(tokens: Sequence[int], others: list[tuple[float, list[int]]]) -> Iterator[list[int]]:
-            weighted = zip(following.log_probs[tokens].tolist(), ([token] for token in tokens), strict=True)
-            return draws([*weighted, *others], self.settings, self.rng)
+        def among(tokens: np.ndarray, others: list[tuple[float, list[int]]]) -> Iterator[list[int]]:
+            weights, choices = following.log_probs[tokens].tolist(), tokens.tolist()
+            for weight, choice in others:
+                place = bisect_right(weights, -weight, key=operator.neg)
+                weights.insert(place, weight)
+                choices.insert(place, choice)
+            drawn = draws(weights, choices, self.settings, self.rng)
+            return (choice if isinstance(choice, list) else [choice] for choice in drawn)
 
         yield from among(following.likeliest, extra)
-        rest = (-following.log_probs).argsort()[len(following.likeliest) : _WIDEST_SEARCH].tolist()
+        rest = (-following.log_probs).argsort()[len(following.likeliest) : _WIDEST_SEARCH]
         for start in range(0, len(rest), 50):
             yield from among(rest[start : start + 50], [])

@@ -1,6 +1,7 @@
 """Tokens for pieces of text that stand in the middle of a longer text, and back."""
 
 import threading
+from functools import lru_cache
 from typing import Any
 
 _ANCHOR = "a"
@@ -18,6 +19,8 @@ class Speller:
         added = getattr(tokenizer, "added_tokens_decoder", {})
         self.special_ids = {*tokenizer.all_special_ids, *(index for index, token in added.items() if token.special)}
         self.size = len(tokenizer)
+        self._encoded = lru_cache(4096)(self._encode)  # cues and keywords come again and again
+        self._last: tuple[list[int], str] = [], ""
 
     def encode_start(self, text: str, *, trusted: bool = False) -> list[int]:
         """Text such as "<|endoftext|>" is spelled out, and read as the special token only if it is `trusted`."""
@@ -30,8 +33,13 @@ class Speller:
         return self.tokenizer.decode(ids, clean_up_tokenization_spaces=False)
 
     def encode(self, text: str) -> list[int]:
+        return list(self._encoded(text))
+
+    def _encode(self, text: str) -> list[int]:
         ids = self.encode_start(_ANCHOR + text)
         return ids[len(self._anchor) :] if ids[: len(self._anchor)] == self._anchor else self.encode_start(text)
 
     def decode(self, ids: list[int]) -> str:
-        return self._decode(self._anchor + ids)[self._anchor_length :]
+        if (last := self._last)[0] != ids:  # a choice is decoded to be checked, and again to be taken
+            self._last = last = list(ids), self._decode(self._anchor + ids)[self._anchor_length :]
+        return last[1]

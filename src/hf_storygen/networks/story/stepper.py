@@ -17,7 +17,7 @@ Result = TypeVar("Result")
 @dataclass(frozen=True, slots=True)
 class NextToken:
     log_probs: np.ndarray  # [vocabulary]
-    likeliest: list[int]
+    likeliest: np.ndarray  # token ids, in order
 
 
 # Yields tokens for the model to read, first its whole prompt, and is sent what may follow them.
@@ -79,7 +79,7 @@ class Stepper:
             return running
         asked = sorted({places[each] for each in asking})
         log_probs = (logits if len(asked) == len(logits) else logits[asked]).log_softmax(-1, dtype=torch.float32)
-        likeliest = log_probs.topk(min(self._top_k, log_probs.shape[-1])).indices.tolist()
+        likeliest = log_probs.topk(min(self._top_k, log_probs.shape[-1])).indices.cpu().numpy()
         answers = dict(zip(asked, map(NextToken, log_probs.cpu().numpy(), likeliest), strict=True))
         for each in asking:
             try:
