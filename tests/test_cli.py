@@ -1,6 +1,8 @@
 import json
 import os
+import re
 import shutil
+import sys
 
 import datasets
 import pytest
@@ -14,6 +16,24 @@ def test_help_imports_neither_torch_nor_transformers():
     done = in_a_new_process("-X", "importtime", "-m", "hf_storygen", "--help")
     imported = {line.rsplit("|", 1)[-1].strip() for line in done.stderr.splitlines()}
     assert "write" in done.stdout and "typer" in imported and not imported & {"torch", "transformers"}
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["write", "k" * 81], ["write", "--sentences", 51], ["write", "-n", 1001], ["plot", "--events", 101]],
+)
+def test_a_limit_is_refused_before_torch_loads(arguments):
+    done = in_a_new_process("-X", "importtime", "-m", "hf_storygen", *arguments)
+    assert done.returncode == 2 and "storygen: " in done.stderr and not re.search(r"\| +torch\n", done.stderr)
+
+
+def test_input_is_parsed_only_as_far_as_it_is_written(storygen, toy_writer, tmp_path, monkeypatch):
+    (tmp_path / "requests.jsonl").write_text('{"sentences": 1}\n' * 100_000)
+    parsed = []
+    monkeypatch.setattr("hf_storygen.corpora.files._parse", lambda line: parsed.append(line) or (len(line) < 99 and {}))
+    monkeypatch.setattr("hf_storygen.cli.stories.show", lambda *_, **__: sys.exit(7))
+    assert storygen("write", "--sentences", 1, "--input", tmp_path / "requests.jsonl", "--model", toy_writer)[0] == 7
+    assert len(parsed) < 100
 
 
 def test_write(storygen, toy_writer):

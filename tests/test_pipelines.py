@@ -68,6 +68,8 @@ def test_analysis(analyze):
     assert long[0]["scores"]["happyEnding"] > long[2]["scores"]["happyEnding"] + 0.2
     with pytest.raises(InputError, match="empty"):
         analyze(" ")
+    with pytest.raises(InputError, match="600,000 characters"):
+        analyze("Go on." * 100_000)
 
 
 def test_transformers_builds_the_same_pipelines(write, analyze):
@@ -103,6 +105,19 @@ def test_threads_get_the_results_of_their_seeds(toy_writer):
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(story, range(4))) == list(map(story, range(4)))
+
+
+@pytest.mark.parametrize(
+    ("task", "model", "options"),
+    [
+        ("story-generation", "storyline-lstm", {"storyline": ["kite", "<s>"], "ending": "sad", "drafts": 2}),
+        ("plot-generation", None, {"pattern": ["meet"], "events": 2, "sweeps": 2}),
+    ],
+)
+def test_threads_share_a_pipeline_that_has_yet_to_load_its_helpers(task, model, options):
+    shared = pipeline(task, model, **options)
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(lambda seed: shared(seed=seed), range(3))) == [shared(seed=seed) for seed in range(3)]
 
 
 def test_a_fault_that_shows_only_in_the_writing_spoils_no_other_request(toy_writer):

@@ -37,14 +37,25 @@ def write_corpus(path, count):
 
 
 def tokenizer(family="bytes"):
-    """Byte-level BPE as in GPT-2, or SentencePiece's scheme with byte fallback as in Llama 2, or without it."""
+    """Byte-level BPE as in GPT-2, or SentencePiece's scheme with byte fallback as in Llama 2, or without it;
+    or a unigram model as in T5, or WordPiece as in BERT, which cannot spell everything."""
     special = ["<|endoftext|>", "<pad>", "<unk>", "<|user|>", "<|assistant|>"]
     text = [" ".join(sentences) + '\nStory: "Sad, Happy End!"?' for sentences, _ in stories(100)]
+    letters = {"initial_alphabet": [chr(code) for code in (*range(33, 127), *range(161, 383))]}
     if family == "bytes":
         core = Tokenizer(models.BPE())
         core.pre_tokenizer, core.decoder = pre_tokenizers.ByteLevel(add_prefix_space=False), decoders.ByteLevel()
         alphabet = pre_tokenizers.ByteLevel.alphabet()
         core.train_from_iterator(text, trainers.BpeTrainer(special_tokens=special, initial_alphabet=alphabet))
+    elif family == "unigram":
+        core = Tokenizer(models.Unigram())
+        core.pre_tokenizer, core.decoder = pre_tokenizers.Metaspace(), decoders.Metaspace()
+        core.train_from_iterator(text, trainers.UnigramTrainer(special_tokens=special, unk_token="<unk>", **letters))
+    elif family == "wordpiece":
+        core = Tokenizer(models.WordPiece(unk_token="<unk>"))
+        core.pre_tokenizer, core.decoder = pre_tokenizers.WhitespaceSplit(), decoders.WordPiece(cleanup=False)
+        inside = [f"x{letter}" for letter in letters["initial_alphabet"]]
+        core.train_from_iterator(text + inside, trainers.WordPieceTrainer(special_tokens=special, **letters))
     else:
         core = Tokenizer(models.BPE(unk_token="<unk>"))
         core.pre_tokenizer = pre_tokenizers.Metaspace(prepend_scheme="first")

@@ -18,7 +18,8 @@ _SCRIPTS = {
     + _READ
     + "storyline(story.sentences)",
     "Building a data set": "import sys, hf_storygen\n"
-    "hf_storygen.build_dataset(sys.argv[1], output=sys.argv[1] + '-set', cache_dir=sys.argv[1] + '-cache', analyzer=sys.argv[2])",
+    "_, file, analyzer = sys.argv\n"
+    "hf_storygen.build_dataset(file, output=file + '-set', cache_dir=file + '-cache', analyzer=analyzer)",
 }
 
 

@@ -2,34 +2,55 @@
 
 import math
 import random
-from itertools import islice
+import time
+from collections import Counter, defaultdict
+from itertools import islice, pairwise
 
 import torch
 
 from hf_storygen import adapt, build_event_dataset, load_plot_model, pipeline, read_stories
 from hf_storygen.analysis.events import Eventifier, load_lexicon, load_parser
-from hf_storygen.networks.plot.adaptive import ACCEPTANCES, WEIGHT
+from hf_storygen.networks.plot.adaptive import ACCEPTANCES
 from hf_storygen.networks.plot.drawing import generator_for
-from hf_storygen.networks.plot.events import PLOT_EVENTS
+from hf_storygen.networks.plot.events import PLOT_EVENTS, SLOTS
 from hf_storygen.networks.plot.exact import ExactSampler
 from hf_storygen.networks.plot.pattern import Pattern
+from hf_storygen.networks.plot.succession import predecessors
+from hf_storygen.networks.plot.tokenizer import START_ID
 
 from .tools import Data, header, row, timed, write_lines
 
 PATTERN = ["meet", "love", "marry"]
-PLAIN_ACCEPTANCES = 200
+PLAIN_ACCEPTANCES = 1000
 
 
-def _plain_loop(model, tokenizer) -> None:
-    """One plot at a time. It is spared the draws that lack the pattern and the updates of the chain."""
-    sampler = ExactSampler(model.chain, Pattern(PATTERN, tokenizer), PLOT_EVENTS)
-    generator, rng, last, accepted = generator_for(0, torch.device("cpu")), random.Random(0), -math.inf, []
-    while len(accepted) < PLAIN_ACCEPTANCES:
-        plot = sampler.sample(1, generator)
-        if math.log(1 - rng.random()) <= (score := float(model.succession.score(plot))) - last:
-            accepted.append(plot[0].tolist())
-            last = score
-    model.chain.count(accepted, by_position=True, weight=WEIGHT)
+def _plain_seconds(model, tokenizer) -> float:
+    """One plot at a time, from dictionaries of counts. It starts from plots that hold the pattern, and so is spared the
+    paper's long search for the first ones."""
+    pattern, rng = Pattern(PATTERN, tokenizer), random.Random(0)
+    counts = defaultdict(Counter)
+
+    def count(words: list[int]) -> None:
+        for position, (previous, word) in enumerate(pairwise([START_ID, *words])):
+            counts[position, previous][word] += 1
+
+    first = ExactSampler(model.chain, pattern, PLOT_EVENTS).sample(1000, generator_for(0, torch.device("cpu")))
+    for plot in first.flatten(1).tolist():
+        count(plot)
+    started, last, accepted = time.perf_counter(), -math.inf, 0
+    while accepted < PLAIN_ACCEPTANCES:
+        words = [START_ID]
+        for position in range(SLOTS * PLOT_EVENTS):
+            following = counts[position, words[-1]]
+            words += rng.choices(list(following), list(following.values()))
+        plot = torch.tensor(words[1:]).view(1, -1, SLOTS)
+        if pattern.holds(plot):
+            with torch.no_grad():
+                score = -float(model.succession(predecessors(plot)[0], plot[0]).loss)
+            if math.log(1 - rng.random()) <= score - last:
+                count(words[1:])
+                last, accepted = score, accepted + 1
+    return time.perf_counter() - started
 
 
 def mcmc(data: Data) -> None:
@@ -37,10 +58,10 @@ def mcmc(data: Data) -> None:
     plotter(["leave"], text=False)
     default = timed(plotter, PATTERN, n=100, text=False, seed=0)[0]
     ours = timed(adapt, PATTERN, data.scratch / "chain", seed=0)[0]
-    plain = timed(_plain_loop, *load_plot_model())[0] * ACCEPTANCES / PLAIN_ACCEPTANCES
+    plain = _plain_seconds(*load_plot_model()) * ACCEPTANCES / PLAIN_ACCEPTANCES
     header("For a new pattern", "Time", "Times the first")
     row(f"The paper's sampler, {ACCEPTANCES:,} acceptances", f"{ours:.0f} s", "")
-    row(f"A plain loop, scaled up from {PLAIN_ACCEPTANCES} acceptances", f"{plain:,.0f} s", f"{plain / ours:.1f}")
+    row(f"A plain loop, scaled up from {PLAIN_ACCEPTANCES:,} acceptances", f"{plain:,.0f} s", f"{plain / ours:.1f}")
     row("100 plots by the default sampler", f"{default:.1f} s", f"1/{ours / default:.0f}")
 
 

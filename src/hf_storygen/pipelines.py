@@ -16,7 +16,7 @@ from .corpora.story import VALENCES
 from .errors import InputError
 from .generation.endings import MET, AnalyzerJudge
 from .generation.pipeline import StoryPipeline
-from .generation.plots import PlotGenerationPipeline, load_plot_model
+from .generation.plots import PlotGenerationPipeline, load_sampler
 from .generation.requests import KEYS, parse_request
 from .generation.writer import load_writer
 from .loading import LOAD_OPTIONS
@@ -184,7 +184,7 @@ def _load_analyzer(name: str | Path, **options: Any) -> tuple[Any, Any]:
 _TASKS: dict[str, tuple[type, Callable[..., tuple[Any, Any]], str]] = {
     "story-generation": (StoryGenerationPipeline, load_writer, DEFAULT_WRITER),
     "story-analysis": (StoryAnalysisPipeline, _load_analyzer, DEFAULT_ANALYZER),
-    "plot-generation": (PlotGenerationPipeline, load_plot_model, DEFAULT_PLOT_MODEL),
+    "plot-generation": (PlotGenerationPipeline, load_sampler, DEFAULT_PLOT_MODEL),
 }
 
 

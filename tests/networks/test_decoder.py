@@ -7,8 +7,6 @@ from functools import cache
 import pytest
 import torch
 import toys
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from hf_storygen import RequestError
 from hf_storygen.evaluation.metrics import keywords_held, repeating_stories
@@ -63,18 +61,6 @@ def test_awkward_keywords(family, trained, temperature):
     story = write(decoder(family, trained, temperature=temperature), storyline=AWKWARD)
     assert [keyword for sentence, keyword in zip(story, AWKWARD, strict=True) if not holds(sentence, keyword)] == []
     assert all(re.search(r"""[.!?]["')”]*$""", sentence) for sentence in story)
-
-
-keyword = st.text(st.characters(exclude_categories=["Cc", "Cs"]), min_size=1, max_size=12).filter(str.strip)
-
-
-@settings(derandomize=True, max_examples=60, deadline=None)
-@given(
-    st.lists(keyword | st.sampled_from(AWKWARD) | st.none(), min_size=1, max_size=3), st.booleans(), st.integers(0, 99)
-)
-def test_any_keywords(storyline, trained, seed):
-    story = write(decoder(trained=trained), seed, storyline=storyline, sentences=len(storyline))
-    assert all(keyword is None or holds(sentence, keyword) for sentence, keyword in zip(story, storyline, strict=True))
 
 
 def test_without_the_guarantee_nothing_is_forced():

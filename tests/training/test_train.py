@@ -77,7 +77,7 @@ def test_checkpoints_keep_shared_storage_and_survive_a_full_disk(tmp_path, monke
     folder = run_folder.RunFolder(tmp_path)
     folder.save_state(*flat_model(1), {"step": 1})
     monkeypatch.setattr(run_folder, "save_file", fill_disk)
-    with pytest.raises(OSError, match="No space"):
+    with pytest.raises(InputError, match="No space"):
         folder.save_state(*flat_model(5), {"step": 2})
     model, optimizers = flat_model(9)
     assert folder.restore_state(model, optimizers) == {"step": 1}

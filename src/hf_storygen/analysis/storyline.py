@@ -1,9 +1,9 @@
 """A story's storyline: the best word of each sentence by RAKE (Rose et al. 2010)."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby
+from functools import lru_cache
+from itertools import chain, groupby
 from typing import Any
 
 from ..networks.story.words import WORD
@@ -12,6 +12,7 @@ from .lexicon import STOP_WORDS
 _WORD_OR_MARK = re.compile(rf"\d+(?:[.,:]\d+)+\w*|{WORD.pattern}|\S")
 
 
+@lru_cache(maxsize=50_000)
 def _is_content(token: str) -> bool:
     return token[0].isalnum() and token.lower().replace("’", "'") not in STOP_WORDS
 
@@ -28,18 +29,22 @@ def storyline(sentences: Sequence[str]) -> list[str]:
     A sentence of only stop words gives its longest word.
     """
     candidates = [phrases(sentence.lower()) for sentence in sentences]
-    degree: Counter[str] = Counter()
-    frequency: Counter[str] = Counter()
-    for phrase in (phrase for each in candidates for phrase in each):
+    degree: dict[str, int] = {}
+    frequency: dict[str, int] = {}
+    for phrase in chain.from_iterable(candidates):
         for word in phrase:
-            degree[word] += len(phrase)
-            frequency[word] += 1
+            degree[word] = degree.get(word, 0) + len(phrase)
+            frequency[word] = frequency.get(word, 0) + 1
     keywords: list[str] = []
+    used: set[str] = set()
+
+    def rank(word: str) -> tuple[float, bool, int]:
+        return degree.get(word, 0) / frequency.get(word, 1), word not in used, len(word)
+
     for sentence, each in zip(sentences, candidates, strict=True):
-        choices = [word for phrase in each for word in phrase] or WORD.findall(sentence.lower()) or sentence.split()
-        keywords.append(
-            max(choices, key=lambda word: (degree[word] / (frequency[word] or 1), word not in keywords, len(word)))
-        )
+        choices = chain.from_iterable(each) if each else WORD.findall(sentence.lower()) or sentence.split()
+        keywords.append(max(choices, key=rank))
+        used.add(keywords[-1])
     return keywords
 
 

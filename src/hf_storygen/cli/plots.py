@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from ..bundled import DEFAULT_PLOT_MODEL
-from ..networks.plot.events import PLOT_EVENTS
+from ..networks.plot.events import PLOT_EVENTS, check_sizes
 from .options import AsJson, Model, TextColumn
 from .output import show, with_progress
 
@@ -37,6 +37,8 @@ def plot(
     as_json: AsJson = False,
 ) -> None:
     """Make a plot in which the steps happen in order."""
+    check_sizes(steps or [], events, n)
+
     from ..pipelines import pipeline
 
     options: dict[str, Any] = {"seed": seed, "temperature": temperature, "sweeps": sweeps, "trace": trace}
@@ -59,6 +61,8 @@ def adapt(
     seed: Seed = None,
 ) -> None:
     """Adapt the word chain to a pattern with the paper's sampler, for `plot --chain`."""
+    check_sizes(steps, events)
+
     from ..generation.plots import adapt as run
 
     given = {name: value for name, value in {"acceptances": acceptances, "weight": weight}.items() if value is not None}
@@ -77,9 +81,9 @@ def eventify(
     as_json: AsJson = False,
 ) -> None:
     """Print each story's events: subject, verb, object and modifier."""
-    from ..corpora.reader import read_all
+    from ..corpora.reader import checked_stories
 
-    stories = read_all(file, text_column)
+    stories = checked_stories(file, text_column)
 
     from ..analysis.eventify import stream_events
 

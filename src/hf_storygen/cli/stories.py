@@ -1,7 +1,9 @@
 """The commands that write, retrieve and analyze stories."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import tee
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,6 +16,7 @@ from .output import BAD_INPUT, complain, show, with_progress
 
 OPEN_SLOT = "_"
 
+Requests = Iterator[tuple[str, Any]]  # each after its place in a file
 Keywords = Annotated[list[str] | None, Argument(help=f"One a sentence, in order; {OPEN_SLOT} leaves a slot open.")]
 Ending = Annotated[str | None, Option(metavar="happy|sad|neutral", help="How the story ends.")]
 Begin = Annotated[str | None, Option(help="Text that the story starts with, kept as it is.")]
@@ -40,16 +43,20 @@ def write(
     as_json: AsJson = False,
 ) -> None:
     """Write a story with each keyword in its own sentence."""
+    from ..networks.story.sampling import MAX_STORIES, Settings, check_number
+
+    check_number("n", n, 1, MAX_STORIES)
+    options: dict[str, Any] = {"temperature": temperature, "top_p": top_p}
+    Settings(**{name: value for name, value in options.items() if value is not None})
     controls, requests = _asked(
         keywords, input, ending=ending, begin=begin, title=title, sentences=sentences, avoid=avoid
     )
 
     from ..pipelines import pipeline
 
-    options: dict[str, Any] = {"n": n, "seed": seed, "temperature": temperature, "top_p": top_p}
-    options |= {"guarantee": guarantee, "choose_ending": choose_ending}
+    options |= {"n": n, "seed": seed, "guarantee": guarantee, "choose_ending": choose_ending}
     writer = pipeline("story-generation", model, analyzer=analyzer, trust_remote_code=trust_remote_code)
-    _show_stories(writer.stream(requests.values(), **controls, **options), list(requests), input, n, as_json)
+    _show_stories(partial(writer.stream, **controls, **options), requests, input, n, as_json)
 
 
 def retrieve(
@@ -69,7 +76,7 @@ def retrieve(
     from ..generation.retrieval import Retriever
 
     retriever = Retriever(corpus, model, analyzer=analyzer, text_column=text_column)
-    _show_stories(retriever.stream(requests.values(), **controls), list(requests), input, 1, as_json)
+    _show_stories(partial(retriever.stream, **controls), requests, input, 1, as_json)
 
 
 def analyze(
@@ -79,9 +86,9 @@ def analyze(
     as_json: AsJson = False,
 ) -> None:
     """Print the storyline and the ending's valence of each story."""
-    from ..corpora.reader import read_all
+    from ..corpora.reader import checked_stories
 
-    stories = read_all(file, text_column)
+    stories = checked_stories(file, text_column)
 
     from ..pipelines import pipeline
 
@@ -92,18 +99,20 @@ def analyze(
         show(result, text, as_json, first=number == 0)
 
 
-def _asked(keywords: list[str] | None, input: Path | None, **controls: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+def _asked(keywords: list[str] | None, input: Path | None, **controls: Any) -> tuple[dict[str, Any], Requests]:
     """The command line's controls, checked before any model loads, and the requests by their places."""
     from ..generation.requests import parse_request, read_requests
 
     controls["storyline"] = [None if keyword == OPEN_SLOT else keyword for keyword in keywords] if keywords else None
     parse_request(controls)
-    return controls, read_requests(input) if input else {"": {}}
+    return controls, read_requests(input) if input else iter([("", {})])
 
 
-def _show_stories(results: Iterator[Any], places: list[str], input: Path | None, n: int, as_json: bool) -> None:
+def _show_stories(stream: Callable[..., Any], requests: Requests, input: Path | None, n: int, as_json: bool) -> None:
     failed = shown = False
-    for place, result in zip(places, with_progress(results, len(places), "requests"), strict=True):
+    places, asked = tee(requests)
+    results = stream(fields for _, fields in asked)
+    for result, (place, _) in zip(with_progress(results, None if input else 1, "requests"), places, strict=True):
         if isinstance(result, ValueError):
             failed = True
             complain(f"{input}, {place}: {result}" if input else result)

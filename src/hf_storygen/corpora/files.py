@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import shutil
 import zlib
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from charset_normalizer import from_bytes
+from safetensors import SafetensorError
 
 from ..errors import InputError
 
@@ -27,6 +29,11 @@ def read_text(path: Path) -> str:
     return str(text).replace("\r\n", "\n").replace("\r", "\n")
 
 
+def lines_of(text: str) -> Iterator[str]:
+    """With their ends, and with no copy of the whole text."""
+    return (found[0] for found in re.finditer(r".*\n|.+", text))
+
+
 def read_json(path: Path) -> Iterator[tuple[str, Any]]:
     """Each value of a JSON Lines file, or each item of a file that is one JSON array, after its place.
 
@@ -34,13 +41,14 @@ def read_json(path: Path) -> Iterator[tuple[str, Any]]:
     """
     text = read_text(path)
     whole = _parse(text)
-    is_one_line = "\n" not in text.strip()
+    is_one_line = not re.search(r"\S[^\S\n]*\n\s*\S", text)
     if isinstance(whole, list) and not (is_one_line and ".jsonl" in path.name.lower()):
         yield from ((f"item {number}", item) for number, item in enumerate(whole, 1))
     elif isinstance(whole, dict) and not is_one_line:
         yield "item 1", whole
     else:
-        yield from ((f"line {number}", _parse(line)) for number, line in enumerate(text.split("\n"), 1) if line.strip())
+        lines = enumerate(map(str.rstrip, lines_of(text)), 1)
+        yield from ((f"line {number}", _parse(line)) for number, line in lines if line)
 
 
 def new_folder(path: str | Path, option: str = "--output") -> Path:
@@ -62,8 +70,8 @@ def written_whole(folder: Path) -> Iterator[Path]:
             folder.mkdir(exist_ok=True)
             for entry in Path(staging).iterdir():
                 shutil.move(entry, folder)
-    except OSError as error:
-        raise InputError(f"Cannot save in {folder}: {error.strerror or error}. Choose another place.") from error
+    except (OSError, SafetensorError) as error:
+        raise InputError(f"Cannot save in {folder}: {error}. Free some space, or choose another place.") from error
 
 
 def _parse(text: str) -> Any:
@@ -71,3 +79,5 @@ def _parse(text: str) -> Any:
         return json.loads(text)
     except json.JSONDecodeError as error:
         return InputError(f"not valid JSON ({error.msg} at column {error.colno}). Put one JSON value on each line")
+    except (RecursionError, ValueError):
+        return InputError("JSON that is nested too deeply or holds an endless number. Simplify it")

@@ -2,8 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any, Protocol
 
 from datasets import Dataset, DatasetDict, Features, List, Value, concatenate_datasets
@@ -16,8 +17,9 @@ from ..analysis.valence import ValenceAnalyzer
 from ..bundled import DEFAULT_ANALYZER
 from .cache import cache_folder
 from .files import new_folder, written_whole
-from .reader import read_all
-from .splits import split_stories
+from .reader import stream_all
+from .splits import split_places
+from .spool import Spool
 from .story import Story
 
 SHARD_STORIES = 1024
@@ -47,8 +49,11 @@ def build_dataset(
 ) -> DatasetDict:
     """Read, split and label stories. Labels are cached in shards, so a stopped build goes on where it was."""
     folder = None if output is None else new_folder(output)
-    splits = split_stories(read_all(data, text_column))
-    dataset = label_splits(splits, [*standard_analyzers(analyzer), *more_analyzers], cache_dir)
+    with TemporaryFile(dir=cache_folder(cache_dir)) as file:
+        spool = Spool(file)
+        places = split_places(spool.keeping(stream_all(data, text_column)))
+        splits = {split: spool.select(places.pop(split)) for split in list(places)}
+        dataset = label_splits(splits, [*standard_analyzers(analyzer), *more_analyzers], cache_dir)
     if folder:
         with written_whole(folder) as staging:
             dataset.save_to_disk(str(staging))
@@ -60,7 +65,7 @@ def standard_analyzers(valence_model: str | Path) -> list[Analyzer]:
 
 
 def label_splits(
-    splits: dict[str, list[Story]], analyzers: Sequence[Analyzer], cache_dir: str | Path | None = None
+    splits: Mapping[str, Sequence[Story]], analyzers: Sequence[Analyzer], cache_dir: str | Path | None = None
 ) -> DatasetDict:
     cache = cache_folder(cache_dir)
     labelled = DatasetDict()
@@ -78,7 +83,7 @@ def label_splits(
     return labelled
 
 
-def _with_given_valences(rows: Dataset, stories: list[Story]) -> Dataset:
+def _with_given_valences(rows: Dataset, stories: Sequence[Story]) -> Dataset:
     """A label that came with a story outranks the analyzer's."""
     if "valence" not in rows.features or not any(story.valence for story in stories):
         return rows

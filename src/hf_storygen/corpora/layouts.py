@@ -12,6 +12,8 @@ from .story import ENDING_OF_VALENCE, Story
 Row = Mapping[str, Any]
 Layout = Callable[[Row], Story]
 
+MAX_STORY_CHARACTERS = 500_000  # of one that is analyzed or eventified
+
 _TEXT_COLUMNS = ("sentences", "text", "story", "plot")
 _TITLE_COLUMNS = ("storytitle", "title")
 _CLOZE_ENDINGS = (("randomfifthsentencequiz1", "randomfifthsentencequiz2"), ("sentencequiz1", "sentencequiz2"))
@@ -41,11 +43,20 @@ def sentences_of(value: Any) -> list[str]:
 def story_sentences(story: Any) -> list[str]:
     """Of a story that is handed over in Python: a `Story`, a text, a list of sentences or a row."""
     if isinstance(story, Story):
-        return story.sentences
+        return _within_limit(story.sentences)
     story = story.get("sentences", story.get("text")) if isinstance(story, Mapping) else story
+    _within_limit(story if isinstance(story, list) else [story])
     if not isinstance(story, str | list) or not (sentences := sentences_of(story)):
         raise InputError("A story is empty or is not text. Give its text, or a list of its sentences.")
     return sentences
+
+
+def _within_limit(texts: list[Any]) -> list[Any]:
+    if (size := sum(len(text) for text in texts if isinstance(text, str))) > MAX_STORY_CHARACTERS:
+        raise InputError(
+            f"The story {str(texts[0])[:30]!r}... has {size:,} characters. Cut it to {MAX_STORY_CHARACTERS:,}."
+        )
+    return texts
 
 
 def _filled(cells: Iterable[Any]) -> list[str]:

@@ -10,7 +10,7 @@ from typing import Any
 from ..errors import InputError
 from .cmu import METADATA_FILE, cmu_records, is_cmu
 from .files import read_json, read_text
-from .layouts import find_layout, read_line, require_layout, sentences_of
+from .layouts import find_layout, read_line, require_layout, sentences_of, story_sentences
 from .sentences import split_sentences
 from .story import Story
 from .tables import read_table
@@ -33,16 +33,25 @@ def read_stories(source: str | Path, text_column: str | None = None) -> Iterator
                 raise InputError(f"{source}, {place}: {error}.") from error
             if story is not None:
                 found = True
-                yield replace(story, split=split)
+                yield story if split == story.split else replace(story, split=split)
     if not found:
         raise InputError(f"{source} holds no stories. Check that it is the right file.")
 
 
 def read_all(sources: str | Path | Iterable[str | Path], text_column: str | None = None) -> list[Story]:
+    return list(stream_all(sources, text_column))
+
+
+def checked_stories(source: str | Path, text_column: str | None) -> list[Story]:
+    """For analysis, so that any fault shows before a model loads."""
+    return [story for story in read_stories(source, text_column) if story_sentences(story)]
+
+
+def stream_all(sources: str | Path | Iterable[str | Path], text_column: str | None = None) -> Iterator[Story]:
     paths = [sources] if isinstance(sources, str | Path) else list(sources)
     companions = {Path(path).parent / METADATA_FILE for path in paths if str(path).endswith((".txt", ".txt.gz"))}
     paths = [path for path in paths if Path(path) not in companions]  # read with the plots that they describe
-    return [story for path in paths for story in read_stories(path, text_column)]
+    return (story for path in paths for story in read_stories(path, text_column))
 
 
 def _to_story(record: Any, text_column: str | None) -> Story | None:

@@ -13,7 +13,8 @@ _MISSED_STOP = re.compile(r"\b(?:me|art|ill|OK|ok|Ok|TV|and I)\.(?= +[A-Z\"])")
 
 def clean(text: str) -> str:
     """One spelling for text that reads the same: single spaces, straight quotes, composed accents."""
-    return unicodedata.normalize("NFC", " ".join(text.split())).translate(_STRAIGHT_QUOTES)
+    text = " ".join(text.split())
+    return text if text.isascii() else unicodedata.normalize("NFC", text).translate(_STRAIGHT_QUOTES)
 
 
 def split_sentences(text: str) -> list[str]:

@@ -14,21 +14,28 @@ _MAX_HELD_OUT = 1871  # the size of each Story Cloze set
 
 
 def split_stories(stories: Iterable[Story]) -> dict[str, list[Story]]:
+    held = list(stories)
+    return {split: [held[place] for place in places] for split, places in split_places(held).items()}
+
+
+def split_places(stories: Iterable[Story]) -> dict[str, list[int]]:
     """Files named as validation or test stay so, which makes the paper's splits from ROCStories and Story Cloze.
 
     A split that no file supplies is taken from the training stories by a hash of their text.
     No story is in training twice, or both there and held out.
     """
-    named: dict[str, list[Story]] = {"train": [], "validation": [], "test": []}
+    named: dict[str, list[int]] = {"train": [], "validation": [], "test": []}
+    keys: list[str] = []
     for story in stories:
-        named[story.split or "train"].append(story)
+        named[story.split or "train"].append(len(keys))
+        keys.append(story_key(story.sentences))
     if not named["train"]:  # the names mean nothing then, as in a lone `my_test_stories.csv`
         named = {"train": named["validation"] + named["test"], "validation": [], "test": []}
-    held_out = {story_key(story.sentences) for story in named["validation"] + named["test"]}
-    train: dict[str, Story] = {}
-    for story in named["train"]:
-        if (key := story_key(story.sentences)) not in held_out:
-            train.setdefault(key, story)
+    held_out = {keys[place] for place in named["validation"] + named["test"]}
+    train: dict[str, int] = {}
+    for place in named["train"]:
+        if keys[place] not in held_out:
+            train.setdefault(keys[place], place)
     if copies := len(named["train"]) - len(train):
         logger.warning("Left %d stories out of training, as copies of other stories.", copies)
     if len(train) < MIN_STORIES:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from .files import read_text
+from .files import lines_of, read_text
 
 _LINES_ABOVE_HEADER = 20
 
@@ -24,7 +24,7 @@ def read_table(path: Path, is_header: HeaderCheck, refuse: HeaderCheck) -> Itera
     # Tab-separated files often leave quotes bare, so that a sentence may begin with one.
     bare_quotes = delimiter == "\t" and re.search(r'(?:^|\t)"(?:[^"\t\n]|"")*+"[^\t\n]', text, re.MULTILINE)
     quoting: Any = csv.QUOTE_NONE if bare_quotes else csv.QUOTE_MINIMAL
-    rows = csv.reader(io.StringIO(text), delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True)
+    rows = csv.reader(lines_of(text), delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True)
     try:
         header = next(islice(rows, rows_above, None), [])
         width = max((index for index, name in enumerate(header, 1) if name.strip()), default=0)

@@ -12,12 +12,13 @@ from transformers import AutoModel
 from ..bundled import DEFAULT_PLOT_MODEL, DEFAULT_REALISER
 from ..corpora.files import new_folder, written_whole
 from ..errors import InputError
+from ..hardware import best_device
 from ..loading import load_config, load_model
 from ..networks.plot.adaptive import ACCEPTANCES, WEIGHT, Adaptation, adapt_chain, sample_mixture
 from ..networks.plot.chain import WordChain
-from ..networks.plot.events import MAX_EVENTS, PLOT_EVENTS, SLOTS, PlotError, check_number
+from ..networks.plot.events import PLOT_EVENTS, SLOTS, PlotError, check_sizes
 from ..networks.plot.pattern import Pattern
-from ..networks.plot.plot_model import MAX_PLOTS, PlotModel
+from ..networks.plot.plot_model import PlotModel
 from ..networks.story.request import check_names
 from .pipeline import StoryPipeline
 from .realiser import Plot, Realiser
@@ -35,8 +36,14 @@ def _load(model_class: Any, name: str | Path, remedy: str, **options: Any) -> tu
 
 
 def load_plot_model(name: str | Path = DEFAULT_PLOT_MODEL, **options: Any) -> tuple[Any, Any]:
-    """The plot model and its event tokenizer. It is small, and stays on the CPU."""
+    """The plot model and its event tokenizer, on the CPU."""
     return _load(PlotModel, name, f"Try {DEFAULT_PLOT_MODEL}.", **options)
+
+
+def load_sampler(name: str | Path, **options: Any) -> tuple[Any, Any]:
+    """The same, on a CUDA device if there is one. The samplers need float64, which MPS lacks."""
+    model, tokenizer = load_plot_model(name, **options)
+    return model.to(best_device() if best_device().type == "cuda" else "cpu"), tokenizer
 
 
 def adapt(
@@ -51,15 +58,16 @@ def adapt(
 ) -> Adaptation:
     """Run the paper's sampler, and save the adapted chain."""
     folder = new_folder(output)
-    plot_model, tokenizer = load_plot_model(model)
-    wanted = Pattern(pattern, tokenizer)
+    plot_model, tokenizer = load_sampler(model)
+    with torch.device(plot_model.device):
+        wanted = Pattern(pattern, tokenizer)
     with tqdm(desc="Adapting", total=acceptances, unit=" plots", delay=1) as bar:
         options = {"acceptances": acceptances, "num_events": events, "weight": weight}
         result = adapt_chain(
             plot_model.chain, plot_model.succession, wanted, **options, seed=seed, on_progress=bar.update
         )
     with written_whole(folder) as staging:
-        result.chain.save_pretrained(staging)
+        result.chain.cpu().save_pretrained(staging)
         tokenizer.save_pretrained(staging)
     return result
 
@@ -92,8 +100,7 @@ class PlotGenerationPipeline(StoryPipeline):
         request = dict(self._preprocess_params)
         for given in (options, inputs if isinstance(inputs, Mapping) else {"pattern": inputs}):
             request |= self._sanitize_parameters(**given)[0]
-        check_number("n", request.get("n", 1), 1, MAX_PLOTS)
-        check_number("events", request.get("events", PLOT_EVENTS), 1, MAX_EVENTS)
+        check_sizes([], request.get("events", PLOT_EVENTS), request.get("n", 1))
         if request.get("chain") and (clash := {"pattern", "trace", *_SAMPLER_OPTIONS} & set(request)):
             raise PlotError(f"An adapted chain is sampled freely, and takes no {min(clash)}. Leave one of them out.")
         return request
@@ -130,6 +137,7 @@ class PlotGenerationPipeline(StoryPipeline):
         chains, cast = [chain for chain, _ in loaded], Pattern([], self.tokenizer, request.get("cast", ())).cast
         options = {"num_events": request.get("events", PLOT_EVENTS), "seed": request.get("seed")}
         plots, picked = sample_mixture(chains, request.get("n", 1), **options)
+        plots = plots.to(self.model.device)
         return [
             (Plot(self.tokenizer.decode_events(ids), cast), {"pattern": chains[index].config.pattern, "score": score})
             for ids, index, score in zip(plots, picked, self.model.succession.score(plots).tolist(), strict=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
 from ..errors import InputError
@@ -56,11 +56,19 @@ class RunFolder:
 
     def _publish(self, destination: Path, write: Callable[[Path], object]) -> None:
         shutil.rmtree(self._staging, ignore_errors=True)
-        self._staging.mkdir(parents=True)
-        write(self._staging)
+        try:
+            self._staging.mkdir(parents=True)
+            write(self._staging)
+            for file in self._staging.iterdir():
+                with file.open("rb+") as opened:
+                    os.fsync(opened.fileno())
+        except (OSError, SafetensorError) as error:
+            shutil.rmtree(self._staging, ignore_errors=True)
+            raise InputError(
+                f"Cannot save in {self.path}: {error}. What was saved before is whole. "
+                "Free some space, and repeat the command to resume."
+            ) from error
         for file in sorted(self._staging.iterdir()):
-            with file.open("rb+") as opened:
-                os.fsync(opened.fileno())
             file.replace(destination / file.name)
         self._staging.rmdir()
 

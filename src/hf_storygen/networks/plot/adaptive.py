@@ -57,7 +57,7 @@ def adapt_chain(
             if chance <= score - last:
                 taken.append(index)
                 last = score
-        chain.count(plots[taken].tolist(), by_position=True, weight=weight)
+        chain.count(plots[taken], by_position=True, weight=weight)
         sampler = ExactSampler(chain, pattern, num_events)
         accepted, drawn = accepted + len(taken), drawn + size
         on_progress(len(taken))

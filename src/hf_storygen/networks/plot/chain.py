@@ -47,49 +47,56 @@ class WordChain(PreTrainedModel):
     def dtype(self) -> torch.dtype:
         return torch.float32  # transformers looks for a parameter's, and there is none
 
-    def count(self, plots: Iterable[Sequence[Sequence[int]]], by_position: bool, weight: int = 1) -> None:
-        size = self.config.vocab_size
-        keys = []
-        for plot in plots:
-            words = [START_ID, *(word for event in plot for word in event)]
-            keys += [
-                ((SLOTS + place if by_position else place % SLOTS) * size + words[place]) * size + word
-                for place, word in enumerate(words[1:])
-            ]
-        new = torch.tensor(keys, dtype=torch.long, device=self.device)
-        counts = torch.cat([self.counts, torch.full_like(new, weight)])
-        self.keys, places = torch.cat([self.keys, new]).unique(return_inverse=True)
-        self.counts = torch.zeros_like(self.keys).index_add_(0, places, counts)
+    def count(self, plots: torch.Tensor | Iterable[Sequence[Any]], by_position: bool, weight: int = 1) -> None:
+        """Of ids [plots, events, 4], which as lists may differ in length."""
+        if not isinstance(plots, torch.Tensor):
+            plots = torch.nn.utils.rnn.pad_sequence(list(map(torch.tensor, plots)), True, -1)
+        size, words = self.config.vocab_size, plots.to(self.device).flatten(1)
+        places = torch.arange(words.shape[1], device=self.device)
+        previous = torch.nn.functional.pad(words, (1, -1), value=START_ID)
+        keys = (((SLOTS + places if by_position else places % SLOTS) * size + previous) * size + words)[words >= 0]
+        new, counts = keys.unique(return_counts=True)
+        counts = torch.cat([self.counts, counts * weight])
+        self.keys, entries = torch.cat([self.keys, new]).unique(return_inverse=True)
+        self.counts = torch.zeros_like(self.keys).index_add_(0, entries, counts)
         self.config.num_entries = len(self.keys)
 
-    def _table(self, context: int) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+    def _table(self, context: int, smoothing: float) -> tuple[torch.Tensor, ...]:
+        """Its previous words, words and counts, and each previous word's smoothed total."""
         size = self.config.vocab_size
         start, end = torch.searchsorted(self.keys, self.keys.new_tensor([context, context + 1]) * size * size).tolist()
-        keys = self.keys[start:end]
-        return keys // size % size, keys % size, self.counts[start:end].double()
+        keys, counts = self.keys[start:end] - context * size * size, self.counts[start:end].double()
+        previous = (keys.double() / size).long()  # exact, and quicker than dividing integers
+        return previous, keys - previous * size, counts, torch.bincount(previous, counts, size) + smoothing
 
-    def transitions(self, position: int) -> "Transitions":
-        size, slot = self.config.vocab_size, position % SLOTS
-        by_position, by_slot = self._table(SLOTS + position), self._table(slot)
-        frequencies = torch.bincount(by_slot[1], by_slot[2], size).double()
-        frequencies[slot_ranges(self.config)[slot]] += _UNSEEN_COUNT
-        share = torch.ones_like(frequencies)  # of each previous word's probability that is still to hand out
-        parts = []
-        smoothings = self.config.position_smoothing, self.config.slot_smoothing
-        for (previous, words, counts), smoothing in zip((by_position, by_slot), smoothings, strict=True):
-            share = share / (torch.bincount(previous, counts, size) + smoothing)
-            parts.append((previous, words, counts * share[previous]))
-            share = share * smoothing
-        return Transitions(*map(torch.cat, zip(*parts, strict=True)), share, frequencies / frequencies.sum())
+    def transitions(self, positions: int) -> list["Transitions"]:
+        """At each of the first so many positions."""
+        by_slot, found = [], []
+        for slot, ids in enumerate(slot_ranges(self.config)):
+            table = self._table(slot, self.config.slot_smoothing)
+            frequencies = torch.bincount(table[1], table[2], self.config.vocab_size).double()
+            frequencies[ids] += _UNSEEN_COUNT
+            by_slot.append((table, frequencies / frequencies.sum()))
+        for position in range(positions):
+            table, frequencies = by_slot[position % SLOTS]
+            share = torch.ones_like(frequencies)  # of each previous word's probability that is still to hand out
+            tables, parts = (self._table(SLOTS + position, self.config.position_smoothing), table), []
+            smoothings = self.config.position_smoothing, self.config.slot_smoothing
+            for (previous, words, counts, totals), smoothing in zip(tables, smoothings, strict=True):
+                share = share / totals
+                parts.append((previous, words, counts * share.index_select(0, previous)))
+                share = share * smoothing
+            found.append(Transitions(*map(torch.cat, zip(*parts, strict=True)), share, frequencies))
+        return found
 
     def forward(self, input_ids: torch.Tensor, **_: Any) -> CausalLMOutput:
         """The loss is the mean surprisal of a word. The logits are each word's own log-probability."""
         words = input_ids.flatten(1)
         before = torch.nn.functional.pad(words, (1, 0), value=START_ID)
         columns = []
-        for position, column in enumerate(words.T):
+        for position, transitions in enumerate(self.transitions(words.shape[1])):
             previous, rows = before[:, position].unique(return_inverse=True)
-            columns.append(self.transitions(position).rows(previous)[rows, column].log())
+            columns.append(transitions.rows(previous)[rows, words[:, position]].log())
         log_probs = torch.stack(columns, 1).float()
         return CausalLMOutput(loss=-log_probs.mean(), logits=log_probs)
 
@@ -100,9 +107,9 @@ class WordChain(PreTrainedModel):
         check_number("num_events", num_events, 1, MAX_EVENTS)
         generator = generator_for(seed, self.device)
         words = [self.keys.new_full([num_return_sequences], START_ID)]
-        for position in range(SLOTS * num_events):
+        for transitions in self.transitions(SLOTS * num_events):
             previous, rows = words[-1].unique(return_inverse=True)
-            words.append(draw(self.transitions(position).rows(previous), generator, rows))
+            words.append(draw(transitions.rows(previous), generator, rows))
         return torch.stack(words[1:], 1)
 
 
@@ -114,12 +121,12 @@ class Transitions:
 
     def rows(self, previous: torch.Tensor) -> torch.Tensor:
         """[previous, vocabulary], for words that differ."""
-        places = torch.full_like(self.shares, -1, dtype=torch.long)
+        places = torch.full_like(self.shares, len(previous), dtype=torch.long)  # other words' entries go to a spare row
         places[previous] = torch.arange(len(previous), device=previous.device)
-        kept = (places[self.previous] >= 0).nonzero()[:, 0]
-        rows = self.shares[previous, None] * self.frequencies
-        rows.view(-1).index_add_(0, places[self.previous[kept]] * rows.shape[1] + self.words[kept], self.values[kept])
-        return rows
+        rows = torch.cat([self.shares[previous], self.shares[:1]])[:, None] * self.frequencies
+        entries = places.index_select(0, self.previous).mul_(rows.shape[1]).add_(self.words)
+        rows.view(-1).index_add_(0, entries, self.values)
+        return rows[:-1]
 
     def expected(self, values: torch.Tensor) -> torch.Tensor:
         """For each previous word, the mean over the next word of `values`, which is [vocabulary, any]."""

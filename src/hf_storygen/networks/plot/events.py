@@ -9,7 +9,7 @@ Event = Sequence[str | None]  # None is an empty slot
 SLOTS = 4
 SUBJECT, VERB, OBJECT, MODIFIER = range(SLOTS)
 PLOT_EVENTS = 10
-MAX_EVENTS = 100
+MAX_STEPS, MAX_EVENTS, MAX_PLOTS = 20, 100, 10_000
 MAX_CAST = 8  # in one plot; further people become `ANY_PERSON`
 
 NEGATED = "not-"
@@ -24,6 +24,13 @@ class PlotError(ValueError):
 def check_number(name: str, value: Any, low: float, high: float, *, whole: bool = True) -> None:
     if not isinstance(value, int if whole else int | float) or not low <= value <= high:
         raise PlotError(f"`{name}` is {value!r}. Give a {'whole ' if whole else ''}number from {low} to {high}.")
+
+
+def check_sizes(steps: Any, events: Any = PLOT_EVENTS, n: Any = 1) -> None:
+    if not isinstance(steps, list | tuple) or len(steps) > MAX_STEPS:
+        raise PlotError(f"A pattern is a list of at most {MAX_STEPS} steps.")
+    check_number("events", events, 1, MAX_EVENTS)
+    check_number("n", n, 1, MAX_PLOTS)
 
 
 def person(number: int) -> str:

@@ -23,7 +23,7 @@ class ExactSampler:
         self._next = [
             2 * (met + each) + 1 if slot == MODIFIER else 2 * met + each for slot, each in enumerate(fits.long())
         ]
-        self._transitions = [chain.transitions(position) for position in range(SLOTS * events)]
+        self._transitions = chain.transitions(SLOTS * events)
         # The backward pass: the chance of finishing the pattern, by the word written and the state before it.
         self._chances: list[torch.Tensor] = []
         ahead = (met == len(pattern)).double().expand(chain.config.vocab_size, -1)
@@ -40,7 +40,8 @@ class ExactSampler:
             width = chances.shape[1]
             cases, rows = (words[-1] * width + states).unique(return_inverse=True)
             previous, places = (cases // width).unique(return_inverse=True)
-            weights = transitions.rows(previous)[places].mul_(chances.T.contiguous()[cases % width])
+            weights = transitions.rows(previous).index_select(0, places)
+            weights.mul_(chances.T.contiguous().index_select(0, cases % width))
             words.append(draw(weights, generator, rows))
             states = self._next[position % SLOTS][words[-1], states]
         return torch.stack(words[1:], 1).view(count, -1, SLOTS)

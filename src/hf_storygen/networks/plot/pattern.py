@@ -5,11 +5,9 @@ from typing import Any
 
 import torch
 
-from .events import MAX_CAST, SLOTS, VERB, PlotError, in_class
+from .events import MAX_CAST, SLOTS, VERB, PlotError, check_sizes, in_class
 from .steps import check_name, read_step
 from .tokenizer import EventTokenizer
-
-MAX_STEPS = 20
 
 
 class Pattern:
@@ -17,8 +15,7 @@ class Pattern:
 
     def __init__(self, steps: Any, tokenizer: EventTokenizer, cast: Sequence[str] = ()) -> None:
         steps = [steps] if isinstance(steps, str) else steps
-        if not isinstance(steps, list | tuple) or len(steps) > MAX_STEPS:
-            raise PlotError(f"A pattern is a list of at most {MAX_STEPS} steps.")
+        check_sizes(steps)
         self.cast = list(map(check_name, [cast] if isinstance(cast, str) else cast))
         if len(self.cast) > MAX_CAST or len({name.casefold() for name in self.cast}) < len(self.cast):
             raise PlotError(f"A cast is at most {MAX_CAST} different names.")

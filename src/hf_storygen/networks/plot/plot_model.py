@@ -12,7 +12,7 @@ from transformers.utils import ModelOutput
 from .chain import WordChain, WordChainConfig
 from .criteria import DEFAULT_CRITERIA, Criterion, Product
 from .drawing import draw, generator_for
-from .events import MAX_EVENTS, PLOT_EVENTS, PlotError, check_number
+from .events import MAX_EVENTS, MAX_PLOTS, PLOT_EVENTS, PlotError, check_number
 from .exact import ExactSampler
 from .metropolis import Chains, Weigh, drift, summed
 from .pattern import Pattern
@@ -20,7 +20,6 @@ from .skipping import SkippingRNN, SkippingRNNConfig
 from .succession import SuccessionConfig, SuccessionModel
 from .tokenizer import EventTokenizer
 
-MAX_PLOTS = 10_000
 TEMPERATURE, SWEEPS = 0.9, 6
 _MIN_CHAINS = 16  # fewer say nothing about convergence
 _START_EVENTS = 200_000  # drawn in search of plots that meet the hard criteria

@@ -13,7 +13,7 @@ from .tokenizer import START_ID, slot_ranges
 
 State = tuple[torch.Tensor, torch.Tensor]
 
-_PAIRS_AT_A_TIME = 512
+_PAIRS_AT_A_TIME = 2048
 
 
 class SuccessionConfig(EventConfig):
@@ -46,23 +46,38 @@ class SuccessionModel(PreTrainedModel):
         self.dropout = nn.Dropout(config.dropout)
         self.post_init()
 
-    def encode(self, events: torch.Tensor) -> State:
+    def _keys(self, events: torch.Tensor) -> torch.Tensor:
         size = self.config.vocab_size
-        keys = ((events[:, 0] * size + events[:, 1]) * size + events[:, 2]) * size + events[:, 3]
-        different, rows = keys.unique(return_inverse=True)
+        return ((events[:, 0] * size + events[:, 1]) * size + events[:, 2]) * size + events[:, 3]
+
+    def encode(self, events: torch.Tensor) -> State:
+        different, rows = self._keys(events).unique(return_inverse=True)
         chosen = torch.empty_like(different).scatter_(0, rows, torch.arange(len(rows), device=rows.device))
         hidden, cell = self.encoder(self.dropout(self.embed_tokens(events[chosen].T)))[1]
         return hidden[:, rows], cell[:, rows]
 
-    def step(self, slot: int, words: torch.Tensor, state: State) -> tuple[torch.Tensor, State]:
+    @torch.no_grad()
+    def step(self, slot: int, words: torch.Tensor, state: State, parents: Any = None) -> tuple[torch.Tensor, State]:
         """Log-probabilities over the slot's own tokens, after `words` in the slot before."""
-        inputs, layers = self.embed_tokens(words), []
-        # Cell by cell, since the fused kernel spends longer on laying out its weights than on one step.
-        for weights, *own in zip(self.decoder.all_weights, *state, strict=True):
-            layers.append(torch.lstm_cell(inputs, own, *weights))
-            inputs = layers[-1][0]
-        hidden, cell = map(torch.stack, zip(*layers, strict=True))
-        return self.heads[slot](inputs).log_softmax(-1), (hidden, cell)
+        state = self._advance(self.decoder, words, state, parents)
+        return self.heads[slot](state[0][-1]).log_softmax(-1), state
+
+    def _advance(self, lstm: nn.LSTM, words: torch.Tensor, state: State, parents: torch.Tensor | None) -> State:
+        """One step, from the rows `parents` of the state. Each different word and row is projected only once."""
+        different, rows = words.unique(return_inverse=True)
+        inputs, hidden = self.embed_tokens(different), state[0].new_empty(len(state[0]), len(words), state[0].shape[2])
+        cell = state[1].clone() if parents is None else state[1].index_select(1, parents)
+        for layer, (from_input, from_hidden, *biases) in enumerate(lstm.all_weights):
+            gates = torch.addmm(biases[0] + biases[1], inputs, from_input.T)
+            recalled = state[0][layer] @ from_hidden.T
+            gates = gates if layer else gates.index_select(0, rows)
+            gates += recalled if parents is None else recalled.index_select(0, parents)
+            # tanh(x) is 2 sigmoid(2x) - 1, and one sigmoid over all the gates is the quickest.
+            gates.chunk(4, 1)[2].mul_(2)
+            entering, kept, new, leaving = gates.sigmoid_().chunk(4, 1)
+            cell[layer].mul_(kept).addcmul_(entering, new, value=2).sub_(entering)
+            inputs = torch.mul(cell[layer], 2, out=hidden[layer]).sigmoid_().mul_(2).sub_(1).mul_(leaving)
+        return hidden, cell
 
     def decode(self, state: State, events: torch.Tensor) -> list[torch.Tensor]:
         """What `step` gives at each slot, for events that are known already."""
@@ -80,8 +95,25 @@ class SuccessionModel(PreTrainedModel):
     @torch.no_grad()
     def log_probs(self, before: torch.Tensor, events: torch.Tensor) -> torch.Tensor:
         """Of each event after its predecessor. Both are [..., 4]."""
-        chunks = (each.reshape(-1, SLOTS).split(_PAIRS_AT_A_TIME) for each in (before, events))
-        return torch.cat([self(*pair).logits.sum(1) for pair in zip(*chunks, strict=True)]).view(events.shape[:-1])
+        pairs = torch.cat([before, events], -1).view(-1, 2 * SLOTS)
+        totals = self.embed_tokens.weight.new_empty(len(pairs))
+        for chunk in self._keys(pairs).argsort(stable=True).split(_PAIRS_AT_A_TIME):
+            totals[chunk] = self._pair_log_probs(pairs[chunk])
+        return totals.view(events.shape[:-1])
+
+    def _pair_log_probs(self, pairs: torch.Tensor) -> torch.Tensor:
+        """As `forward`, summed. Pairs share a state for as long as their words agree."""
+        size, groups, totals = self.config.vocab_size, pairs.new_zeros(len(pairs)), 0
+        blank = self.embed_tokens.weight.new_zeros(self.config.num_hidden_layers, 1, self.config.hidden_size)
+        state, read = (blank, blank), [*pairs.T[:SLOTS], torch.full_like(groups, START_ID), *pairs.T[SLOTS:-1]]
+        for slot, words in enumerate(read, -SLOTS):
+            keys, groups = (groups * size + words).unique(return_inverse=True)
+            if slot < 0:
+                state = self._advance(self.encoder, keys % size, state, keys // size)
+            else:
+                log_probs, state = self.step(slot, keys % size, state, keys // size)
+                totals += log_probs[groups, pairs[:, SLOTS + slot] - slot_ranges(self.config)[slot].start]
+        return torch.as_tensor(totals)
 
     def score(self, plots: torch.Tensor) -> torch.Tensor:
         """The succession score of each plot: its log-probability per word."""
