@@ -4,13 +4,12 @@ python benchmarks/speed.py train.csv cloze_test_test__spring2016.csv romance_tes
 """
 
 import multiprocessing
-import resource
 import tempfile
 from importlib import import_module
 from pathlib import Path
 
 import typer
-from timing.tools import Data, gigabytes
+from timing.tools import Data, peak_memory
 
 GROUPS = {
     **dict.fromkeys(["stock", "decoders"], "writing"),
@@ -24,7 +23,7 @@ GROUPS = {
 def run_group(name: str, *files: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         getattr(import_module(f"timing.{GROUPS[name]}"), name)(Data(*files, Path(scratch)))
-    print(f"\nThe process of `{name}` peaked at {gigabytes(resource.getrusage(resource.RUSAGE_SELF))}.", flush=True)
+    print(f"\nThe process of `{name}` peaked at {peak_memory()}.", flush=True)
 
 
 def main(train: Path, test: Path, plots: Path, only: list[str] | None = None) -> None:

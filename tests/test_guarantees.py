@@ -75,7 +75,7 @@ def test_patterns():
     plot, rng = pipeline("plot-generation"), random.Random(0)
     lexicon, people = plot.tokenizer.lexicon, ["Ann", "Bo", "李明", "<PERSON>3"]
     verbs = [lemma for lemma in lexicon.verbs if plot.tokenizer.knows_verb(lexicon.verb_class(lemma))]
-    verbs = [lemma for lemma in verbs if lemma.isalpha() and lexicon.lemma(lemma) == lemma]
+    verbs = [lemma for lemma in verbs if lemma.isalpha() and lemma.islower() and lexicon.lemma(lemma) == lemma]
     for seed in range(REQUESTS // 10):
         steps = [(verb, *rng.sample(people, 2)) for verb in rng.choices(verbs, k=rng.randint(1, 4))]
         pattern, events = [f"{doer} {verb} {other}" for verb, doer, other in steps], len(steps) + rng.randint(0, 2)

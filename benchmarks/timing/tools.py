@@ -1,7 +1,7 @@
 """What the timed groups share."""
 
 import json
-import os
+import resource
 import subprocess
 import sys
 import time
@@ -29,17 +29,14 @@ def timed(function, *arguments, **options):
 
 def run_process(*command) -> tuple[float, str]:
     """Its seconds, and its peak memory."""
-    started = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
-    errors = process.stderr.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"{command} failed:\n{errors[-3000:]}")
-    return time.perf_counter() - started, gigabytes(usage)
+    done = subprocess.run([sys.executable, __file__, *map(str, command)], capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise SystemExit(f"{command} failed:\n{done.stderr[-3000:]}")
+    return tuple(json.loads(done.stdout))
 
 
-def gigabytes(usage) -> str:
-    return f"{usage.ru_maxrss * (1 if sys.platform == 'darwin' else 1024) / 1e9:.1f} GB"
+def peak_memory(who: int = resource.RUSAGE_SELF) -> str:
+    return f"{resource.getrusage(who).ru_maxrss * (1 if sys.platform == 'darwin' else 1024) / 1e9:.2f} GB"
 
 
 def run_peer(name: str, job: dict, data: Data) -> dict:
@@ -68,3 +65,8 @@ def write_lines(path: Path, records) -> Path:
     with path.open("w", encoding="utf-8") as file:
         file.writelines(json.dumps(record) + "\n" for record in records)
     return path
+
+
+if __name__ == "__main__":  # a small go-between, since a process's peak memory starts at its parent's
+    taken = timed(subprocess.run, sys.argv[1:], stdout=subprocess.DEVNULL, check=True)[0]
+    print(json.dumps([taken, peak_memory(resource.RUSAGE_CHILDREN)]))

@@ -1,7 +1,5 @@
 """Guaranteed stories beside stock `generate`, and beside other constrained decoders."""
 
-import resource
-
 import torch
 from common import GPT2, first_stories, random_storylines
 
@@ -13,7 +11,7 @@ from hf_storygen.networks.story.batching import pad
 from hf_storygen.networks.story.formats import prompt_for
 from hf_storygen.networks.story.sampling import Settings
 
-from .tools import Data, gigabytes, header, row, run_peer, timed
+from .tools import Data, header, peak_memory, row, run_peer, timed
 
 SAMPLING = {name: getattr(Settings, name) for name in ("temperature", "top_p", "top_k", "min_p")}
 BATCHES = {1: 8, 64: 1}  # stories a batch: batches timed
@@ -57,7 +55,7 @@ def decoders(data: Data) -> None:
     requests, results = [{"storyline": each} for each in storylines], {}
     for name, options in {"hf_storygen": {}, f"hf_storygen, temperature {CAUTIOUS}": {"temperature": CAUTIOUS}}.items():
         seconds, stories = timed(write, requests, seed=0, **options)
-        memory = gigabytes(resource.getrusage(resource.RUSAGE_SELF))
+        memory = peak_memory()
         results[name] = {"seconds": seconds, "stories": [each["sentences"] for each in stories], "memory": memory}
 
     write.save_pretrained(data.scratch / "model")
