@@ -1,5 +1,7 @@
 """A pretrained model with a trainable LoRA adapter."""
 
+from collections.abc import Callable
+from functools import cached_property, partial
 from pathlib import Path
 from types import MethodType
 from typing import Any
@@ -11,6 +13,7 @@ from transformers.pytorch_utils import Conv1D
 
 from ..hardware import fast_dtype
 from ..loading import load_model
+from ..networks.story.packed import MAX_PACKED_PARAMETERS, can_pack, packed_linear
 from .recipe import LoraRecipe
 from .run_folder import trainable
 
@@ -41,7 +44,32 @@ def load_with_adapter(
     for module in model.modules():
         if type(module) is Linear and _is_plain(module):
             module.forward = MethodType(_accumulating_forward, module)
+    if device.type == "cpu" and model.num_parameters() <= MAX_PACKED_PARAMETERS:
+        for module in model.modules():
+            is_frozen = type(module) is torch.nn.Linear and not module.weight.requires_grad
+            if is_frozen and module.weight.dtype == torch.float32 and can_pack(module.weight):
+                module.forward = partial(_FrozenProduct.apply, _PackedBothWays(module))
     return model, tokenizer
+
+
+class _PackedBothWays:
+    def __init__(self, layer: torch.nn.Linear) -> None:
+        self._weight, self.forward = layer.weight, packed_linear(layer.weight, layer.bias)
+
+    @cached_property
+    def backward(self) -> Callable[[torch.Tensor], torch.Tensor]:
+        return packed_linear(self._weight.T)
+
+
+class _FrozenProduct(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, weights: _PackedBothWays, inputs: torch.Tensor) -> torch.Tensor:
+        context.weights = weights
+        return weights.forward(inputs.contiguous())
+
+    @staticmethod
+    def backward(context: Any, gradient: torch.Tensor) -> tuple[None, torch.Tensor]:
+        return None, context.weights.backward(gradient.contiguous())
 
 
 def _is_plain(layer: Any) -> bool:

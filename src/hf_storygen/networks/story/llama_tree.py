@@ -13,9 +13,8 @@ import numpy as np
 import torch
 from torch import nn
 
-from .packed import packed_linear
+from .packed import MAX_PACKED_PARAMETERS, packed_linear
 
-_MAX_PARAMETERS = 500_000_000  # the packed weights are a second copy
 _PLAIN_MODULES = ("torch.nn.modules.", "transformers.activations", "transformers.models.llama.")
 _FIRST_NODES = 4096
 _ROOT = -1
@@ -31,7 +30,7 @@ def is_small_llama(model: Any) -> bool:
         and all(type(each).__module__.startswith(_PLAIN_MODULES) for each in parts)
         and not any(each._forward_hooks or each._forward_pre_hooks or "forward" in vars(each) for each in parts)
         and all(type(each) is nn.Parameter and each.is_cpu and each.dtype == model.dtype for each in model.parameters())
-        and sum(each.numel() for each in model.parameters()) <= _MAX_PARAMETERS
+        and sum(each.numel() for each in model.parameters()) <= MAX_PACKED_PARAMETERS
     )
 
 

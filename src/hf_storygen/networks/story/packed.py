@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import torch
 
+MAX_PACKED_PARAMETERS = 500_000_000  # of a model, since packed weights are a copy
 _USUAL_ROWS = 64
 
 
