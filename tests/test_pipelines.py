@@ -85,7 +85,7 @@ def test_other_peoples_models(name):
         transformers.AutoModelForCausalLM.from_pretrained(name),
         transformers.AutoTokenizer.from_pretrained(name),
     )
-    options = {"storyline": storyline, "sentences": 3, "seed": 0, "max_new_tokens": 150}
+    options = {"storyline": storyline, "sentences": 3, "seed": 0, "max_new_tokens": 75, "candidates": 2}
     output = model.generate(custom_generate=story_decoder(tokenizer), return_dict_in_generate=True, **options)
     story = pipeline("story-generation", model, tokenizer=tokenizer)(ending="happy", **options)
     assert storylines_followed([*output.sentences, story["sentences"]], [storyline] * 2) == 1

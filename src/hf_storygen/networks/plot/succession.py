@@ -103,7 +103,8 @@ class SuccessionModel(PreTrainedModel):
 
     def _pair_log_probs(self, pairs: torch.Tensor) -> torch.Tensor:
         """As `forward`, summed. Pairs share a state for as long as their words agree."""
-        size, groups, totals = self.config.vocab_size, pairs.new_zeros(len(pairs)), 0
+        size, groups = self.config.vocab_size, pairs.new_zeros(len(pairs))
+        totals = self.embed_tokens.weight.new_zeros(len(pairs))
         blank = self.embed_tokens.weight.new_zeros(self.config.num_hidden_layers, 1, self.config.hidden_size)
         state, read = (blank, blank), [*pairs.T[:SLOTS], torch.full_like(groups, START_ID), *pairs.T[SLOTS:-1]]
         for slot, words in enumerate(read, -SLOTS):
@@ -113,7 +114,7 @@ class SuccessionModel(PreTrainedModel):
             else:
                 log_probs, state = self.step(slot, keys % size, state, keys // size)
                 totals += log_probs[groups, pairs[:, SLOTS + slot] - slot_ranges(self.config)[slot].start]
-        return torch.as_tensor(totals)
+        return totals
 
     def score(self, plots: torch.Tensor) -> torch.Tensor:
         """The succession score of each plot: its log-probability per word."""
