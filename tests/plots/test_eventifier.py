@@ -1,8 +1,8 @@
 import json
+import sys
 import zipfile
 
 import pytest
-import spacy
 
 from hf_storygen import InputError, build_lexicon, eventify
 from hf_storygen.analysis.events import Eventifier, load_lexicon, load_parser
@@ -122,7 +122,7 @@ def test_the_command_and_its_twin_agree(storygen, tmp_path):
 
 
 def test_a_missing_parser_names_its_command(monkeypatch):
-    monkeypatch.setattr(spacy.util, "is_package", lambda _: False)
+    monkeypatch.setitem(sys.modules, "en_core_web_sm", None)
     with pytest.raises(InputError, match="python -m spacy download en_core_web_sm"):
         load_parser.__wrapped__()
 
