@@ -63,6 +63,15 @@ def distance_from_enumeration(toy, samples, events):
     return distance
 
 
+def test_scores_on_shared_prefixes_are_the_networks_own(monkeypatch):
+    monkeypatch.setattr("hf_storygen.networks.plot.succession._PAIRS_AT_A_TIME", 50)
+    model, tokenizer = toy_plots.plot_model()
+    before, events = toy_plots.all_plots(tokenizer, 2).flip(0).unbind(1)
+    torch.testing.assert_close(
+        model.succession.log_probs(before, events), model.succession(before, events).logits.sum(1)
+    )
+
+
 def test_generated_plots_match_enumeration(toy):
     options = {"criteria": CRITERIA, "default_criteria": False, "temperature": TEMPERATURE, "num_events": 2}
     calls = [

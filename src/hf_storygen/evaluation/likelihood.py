@@ -13,7 +13,7 @@ from ..networks.story.batching import batches_by_length, pad, source_length
 from ..networks.story.formats import prompt_for
 from ..networks.story.prompts import Prompt
 from ..networks.story.request import Request
-from ..networks.story.scoring import log_probs_at, model_inputs
+from ..networks.story.scoring import logits_at, model_inputs
 from .metrics import Stories
 
 _BATCH_TOKENS = 1024
@@ -39,7 +39,8 @@ def _log_likelihoods(model: Any, rows: Sequence[Scored]) -> list[float]:
         targets = [
             token for ids, counted in chosen for token, counts in zip(ids[1:], counted[1:], strict=True) if counts
         ]
-        log_probs = log_probs_at(model, inputs, predicting)[range(len(targets)), targets]
+        log_probs = logits_at(model, inputs, predicting).log_softmax(-1, dtype=torch.float32)
+        log_probs = log_probs[range(len(targets)), targets]
         for index, row in zip(batch, log_probs.split(list(map(sum, flags))), strict=True):
             totals[index] = float(row.sum())
     return totals

@@ -27,6 +27,7 @@ from ..networks.story.storyline_lstm import StorylineLSTM
 from .controls import clear_ending, varied_keywords
 from .cutting import cut_stories
 from .network import load_network, save_network
+from .picking import picked_log_probs
 from .recipe import LstmWriterRecipe
 from .story_loss import IGNORED
 from .task import Example, capped, padded_fields
@@ -61,8 +62,8 @@ class _NextTokenLoss(torch.nn.Module):
         """After the stories, `inputs` holds those of the rows `opposed` again, under the opposite valence."""
         logits, counted = self.generator(**inputs, use_cache=False).logits, labels != IGNORED
         # Training keeps the logits' own precision, since a float32 copy of them takes a tenth of the step.
-        log_probs = logits.log_softmax(-1, dtype=None if self.training else torch.float32)
-        targets = log_probs.gather(2, torch.cat([labels, labels[opposed]]).clamp(min=0)[..., None]).squeeze(2).float()
+        tokens = torch.cat([labels, labels[opposed]]).clamp(min=0)[..., None]
+        targets = picked_log_probs(logits, tokens, None if self.training else torch.float32).squeeze(2).float()
         targets, when_opposed = targets.split([len(labels), len(opposed)])
         margins = ((targets[opposed] - when_opposed) * (weights[opposed] > 1)).sum(1)
         contrast = _CONTRAST_WEIGHT * torch.nn.functional.softplus(-margins / _CONTRAST_SCALE).sum()

@@ -18,9 +18,10 @@ from ..errors import InputError
 from ..generation.realiser_prompt import NAMES, REALISER_FORMAT, RealiserPrompt
 from ..generation.wording import WORDINGS_FILE, Wording, corpus_words, count_wordings, is_plural, verb_words
 from ..networks.plot.events import NEGATED, PERSON, PLOT_EVENTS, VERB, person_number
-from ..networks.story.scoring import log_probs_at
+from ..networks.story.scoring import logits_at
 from ..networks.story.words import missing_in_order
 from .lora import load_with_adapter, save_adapter
+from .picking import picked_log_probs
 from .recipe import RealiserRecipe
 from .story_loss import IGNORED
 from .task import Example, capped, padded_fields
@@ -55,8 +56,8 @@ class _ClauseLoss(torch.nn.Module):
 
     def forward(self, input_ids: torch.Tensor, labels: torch.Tensor) -> dict[str, torch.Tensor]:
         counted = labels != IGNORED
-        log_probs = log_probs_at(self.language_model, {"input_ids": input_ids[:, :-1]}, counted[:, 1:])
-        return {"loss": -log_probs.gather(1, labels[counted][:, None]).sum(), "count": counted.sum()}
+        logits = logits_at(self.language_model, {"input_ids": input_ids[:, :-1]}, counted[:, 1:])
+        return {"loss": -picked_log_probs(logits, labels[counted][:, None]).sum(), "count": counted.sum()}
 
 
 class RealiserTask:

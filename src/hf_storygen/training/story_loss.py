@@ -10,8 +10,9 @@ from typing import Any
 import torch
 
 from ..networks.story.batching import pad
-from ..networks.story.scoring import log_probs_at
+from ..networks.story.scoring import logits_at
 from ..networks.story.speller import Speller
+from .picking import picked_log_probs
 
 IGNORED = -100
 # A keyword that comes weighs 1 + 7 and one that waits about 1 + 1.5, which trebles its odds wherever it fits.
@@ -52,7 +53,8 @@ class StoryLoss(torch.nn.Module):
         targets, due = labels[counted], due[counted]  # [scored tokens]
         losing, is_real = pad(self.losing_tokens(due.tolist()), 0, due.device).values()
         asked = torch.column_stack([targets, due.clamp(min=0), losing])
-        log_probs = log_probs_at(self.language_model, {"input_ids": input_ids[:, :-1]}, counted[:, 1:]).gather(1, asked)
+        logits = logits_at(self.language_model, {"input_ids": input_ids[:, :-1]}, counted[:, 1:])
+        log_probs = picked_log_probs(logits, asked)
         target, keyword = log_probs[:, 0], log_probs[:, 1]
         lost = log_probs[:, 2:].masked_fill(is_real == 0, -torch.inf).logsumexp(1)
         emphasis = torch.where(targets == due, _KEYWORD_COMES * keyword, _KEYWORD_WAITS * _log_complement(keyword))

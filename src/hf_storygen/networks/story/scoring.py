@@ -18,9 +18,8 @@ def model_inputs(
     return pad(sources, 0, device) | {"decoder_input_ids": pad(targets, 0, device)["input_ids"]}
 
 
-def log_probs_at(model: Any, inputs: dict[str, torch.Tensor], predicting: torch.Tensor) -> torch.Tensor:
+def logits_at(model: Any, inputs: dict[str, torch.Tensor], predicting: torch.Tensor) -> torch.Tensor:
     """[positions, vocabulary], row after row: what follows the positions that `predicting` marks."""
     # Only these positions reach the costly output layer. As a hook, this keeps any logit scaling after that layer.
     with model.get_output_embeddings().register_forward_pre_hook(lambda _, states: (states[0][predicting][None],)):
-        logits = model(**inputs, use_cache=False).logits[0]
-    return logits.log_softmax(-1, dtype=torch.float32)
+        return model(**inputs, use_cache=False).logits.squeeze(0)
