@@ -1,19 +1,17 @@
 """The default sampler and the realiser, beside real plots.
 
-python benchmarks/plots.py sampler|speed|text romance_train.jsonl.gz romance_validation.jsonl.gz romance_test.jsonl.gz
+python benchmarks/plots.py sampler|text romance_train.jsonl.gz romance_validation.jsonl.gz romance_test.jsonl.gz
 """
 
 import argparse
 import json
 import random
 import re
-import tempfile
-import time
 from collections import Counter
 from pathlib import Path
 from statistics import fmean
 
-from hf_storygen import adapt, build_event_dataset, eventify, pipeline
+from hf_storygen import build_event_dataset, eventify, pipeline
 from hf_storygen.generation.realiser import Plot
 from hf_storygen.networks.plot.events import VERB, in_class
 from hf_storygen.networks.plot.lexicon import present_tense
@@ -72,16 +70,6 @@ def sampler(plotter, stories, real, seed):
     }
 
 
-def speed(plotter, _stories, _real, seed):
-    start = time.perf_counter()
-    plotter(ROMANCE, n=100, text=False, seed=seed)
-    middle = time.perf_counter()
-    with tempfile.TemporaryDirectory() as folder:
-        adapt(ROMANCE, folder, seed=seed).chain.generate(num_return_sequences=100)
-    default, paper = middle - start, time.perf_counter() - middle
-    return {"default_seconds": default, "paper_seconds": paper, "ratio": paper / default}
-
-
 def text(plotter, _stories, real, seed):
     """Also writes blind.txt, with 30 sampled and 30 real plots shuffled, and its key."""
     patterns = [(ROMANCE, 10), (["Ann meets Bo", "Bo betrays Ann"], 10)]
@@ -125,7 +113,7 @@ def text(plotter, _stories, real, seed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", choices=["sampler", "speed", "text"])
+    parser.add_argument("measure", choices=["sampler", "text"])
     parser.add_argument("data", nargs="+")
     parser.add_argument("--split", default="test")
     parser.add_argument("--seed", type=int, default=0)

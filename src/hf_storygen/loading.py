@@ -177,6 +177,11 @@ def model_file(name: str | Path, file: str, **options: Any) -> str | None:
         )
 
 
+def write_settings(folder: Path, settings: dict[str, Any]) -> None:
+    text = json.dumps({"format_version": FORMAT_VERSION} | settings, indent=2)
+    (folder / SETTINGS_FILE).write_text(text + "\n", "utf-8")
+
+
 def read_settings(name: str | Path, **options: Any) -> dict[str, Any]:
     """What a training run of this package recorded beside the weights; empty for anyone else's model."""
     file = model_file(name, SETTINGS_FILE, **options)

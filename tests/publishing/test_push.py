@@ -2,6 +2,7 @@
 
 import io
 import json
+import shutil
 import traceback
 from pathlib import Path
 
@@ -14,7 +15,17 @@ from processes import WITHOUT_THE_PACKAGE, in_a_new_process
 from pyarrow import parquet
 from stand_in_hub import READ_TOKEN, TOKEN, Repository
 
-from hf_storygen import InputError, build_dataset, build_event_dataset, load_writer, pipeline, push, story_key, train
+from hf_storygen import (
+    InputError,
+    adapt,
+    build_dataset,
+    build_event_dataset,
+    load_writer,
+    pipeline,
+    push,
+    story_key,
+    train,
+)
 from hf_storygen.bundled import MODELS, model_names
 from hf_storygen.corpora import rocstories
 from hf_storygen.publishing.model_card import bundled_card, for_repository, texts
@@ -167,6 +178,28 @@ def test_an_edited_card_is_kept(lstm_recipe, corpus, tmp_path):
     assert "My own words." in card.text and 'repo = "me/x"' in card.text and card.data.license == "mit"
 
 
+def test_a_card_as_people_save_it(tmp_path):
+    folder = shutil.copytree(MODELS / "story-lstm", tmp_path / "mine")
+    for number, encoding in enumerate(["cp1252", "utf-16"]):
+        (folder / "README.md").write_text("Written at the café.\r\n", encoding)
+        (out,) = push(folder, "me/x", dry_run=tmp_path / str(number))
+        card = ModelCard.load(Path(out, "README.md"))
+        assert card.text.strip() == "Written at the café." and card.data.pipeline_tag == "text-generation"
+    for broken in ("---\nlicense: mit\nMine.", "---\nlanguage: en: [x\n---\n", "---\n- a\n---\n"):
+        (folder / "README.md").write_text(broken)
+        with pytest.raises(InputError, match=r"top of .*README.md is not valid"):
+            push(folder, "me/x", dry_run=tmp_path / "out")
+    with pytest.raises(InputError, match="Give a new folder"):
+        push(folder, "me/x", dry_run=True)
+
+
+def test_an_adapted_chains_card_tells_its_pattern_and_its_origin(tmp_path):
+    result = adapt(["meet"], tmp_path / "chain", acceptances=8, events=2, seed=0)
+    card = ModelCard.load(Path(push(tmp_path / "chain", "me/x", dry_run=tmp_path / "out")[0], "README.md"))
+    assert f"`meet-36.3-1`, which {result.probability:.1%}" in card.text
+    assert "Wikipedia" in card.text and card.data.license == "cc-by-sa-4.0"
+
+
 def test_a_plot_model_must_name_a_realiser_that_others_can_load(tmp_path):
     model, tokenizer = toy_plots.plot_model()
     model.config.realiser = str(tmp_path)
@@ -179,7 +212,10 @@ def test_a_plot_model_must_name_a_realiser_that_others_can_load(tmp_path):
 
 def test_rocstories_goes_public_only_without_its_text(logged_in, corpus, toy_analyzer, tmp_path, monkeypatch):
     built = build_dataset(corpus, output=tmp_path / "set", analyzer=toy_analyzer)
+    (tmp_path / "set" / "README.md").write_text("---\nlicense: mit\n---\nMy own stories.")
     push(tmp_path / "set", "me/own", public=True)
+    own = DatasetCard(logged_in.repositories["dataset", "me/own"].files["README.md"].decode())
+    assert own.data.license == "mit" and "My own stories." in own.text
     assert len(rocstories._KEYS.read_bytes()) > 80_000 * 8
     one = " ".join(built["test"][0]["sentences"]).upper()  # a single known story is enough, however it is cased
     (tmp_path / "keys").write_bytes(bytes.fromhex(story_key([one])))

@@ -55,7 +55,7 @@ def new_folder(path: str | Path, option: str = "--output") -> Path:
     """A place for results that overwrites nothing."""
     folder = Path(path).expanduser()
     if folder.is_file() or any(folder.glob("*")):
-        raise InputError(f"{path} is not empty. Choose a new {option} folder.")
+        raise InputError(f"{path} is {'a file' if folder.is_file() else 'not empty'}. Choose a new {option} folder.")
     return folder
 
 

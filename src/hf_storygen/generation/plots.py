@@ -13,13 +13,14 @@ from ..bundled import DEFAULT_PLOT_MODEL, DEFAULT_REALISER
 from ..corpora.files import new_folder, written_whole
 from ..errors import InputError
 from ..hardware import best_device
-from ..loading import load_config, load_model
+from ..loading import load_config, load_model, locate, write_settings
 from ..networks.plot.adaptive import ACCEPTANCES, WEIGHT, Adaptation, adapt_chain, sample_mixture
 from ..networks.plot.chain import WordChain
 from ..networks.plot.events import PLOT_EVENTS, SLOTS, PlotError, check_sizes
 from ..networks.plot.pattern import Pattern
 from ..networks.plot.plot_model import PlotModel
 from ..networks.story.request import check_names
+from ..publishing.names import portable_name
 from .pipeline import StoryPipeline
 from .realiser import Plot, Realiser
 from .trace import save_trace
@@ -69,6 +70,8 @@ def adapt(
     with written_whole(folder) as staging:
         result.chain.cpu().save_pretrained(staging)
         tokenizer.save_pretrained(staging)
+        adapted = {"from": portable_name(locate(model)), "pattern": wanted.classes, "share": result.probability}
+        write_settings(staging, {"adapted": adapted})
     return result
 
 

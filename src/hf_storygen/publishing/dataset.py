@@ -12,6 +12,7 @@ from ..corpora.rocstories import count_rocstories
 from ..corpora.story import story_key
 from ..errors import InputError
 from ..evaluation.markdown import page, table
+from .model_card import own_card
 
 _COLUMNS = {
     "story_key": "A hash of the story: `hf_storygen.story_key(sentences)` matches it to your own copy",
@@ -30,6 +31,7 @@ _LABELS, _EVENT_LABELS = ("storyline", "valence", "valence_scores", "events"), (
 def write_dataset(
     source: Path, folder: Path, repo_id: str, *, public: bool, labels_only: bool, license: str | None
 ) -> None:
+    own = own_card(source)
     splits = datasets.load_from_disk(str(source))
     if not all("sentences" in rows.features for rows in splits.values()):
         raise InputError(f"{source} has no `sentences` column. Give a folder from `storygen build`.")
@@ -46,7 +48,9 @@ def write_dataset(
     for name, rows in splits.items():
         rows.to_parquet(folder / "data" / f"{name}.parquet")
     shutil.copyfile(NOTICE, folder / "NOTICE")
-    (folder / "README.md").write_text(_card(splits, repo_id, license, is_rocstories), "utf-8")
+    (folder / "README.md").write_text(
+        _card(splits, repo_id, license or own.data.license, own.text, is_rocstories), "utf-8"
+    )
 
 
 def _labels(rows: Any) -> Any:
@@ -62,7 +66,7 @@ def _labels(rows: Any) -> Any:
     return rows.map(without_text, remove_columns=dropped, features=datasets.Features(features), keep_in_memory=True)
 
 
-def _card(splits: dict[str, Any], repo_id: str, license: str | None, is_rocstories: bool) -> str:
+def _card(splits: dict[str, Any], repo_id: str, license: str | None, own_text: str, is_rocstories: bool) -> str:
     files = [{"split": name, "path": f"data/{name}.parquet"} for name in splits]
     metadata = DatasetCardData(
         language="en",
@@ -73,9 +77,11 @@ def _card(splits: dict[str, Any], repo_id: str, license: str | None, is_rocstori
         configs=[{"config_name": "default", "data_files": files}],
     )
     columns = list(next(iter(splits.values())).features)
-    credits = ["hf_storygen does not know who wrote the stories, or on what terms they may be shared."]
+    credits = [own_text.strip()] if own_text.strip() else []
+    if not (credits or is_rocstories):
+        credits.append("hf_storygen does not know who wrote the stories, or on what terms they may be shared.")
     if is_rocstories:
-        credits = [
+        credits += [
             "It draws on ROCStories and the Story Cloze Test (Mostafazadeh et al. 2016). Their authors give them out "
             "free but state no licence, so their text must not be made public."
         ]

@@ -1,6 +1,6 @@
 """A model's repository: weights, tokenizer, generation config, code and card."""
 
-import json
+import logging
 import shutil
 from fnmatch import fnmatch
 from importlib import import_module
@@ -17,7 +17,6 @@ from ..errors import InputError
 from ..generation.wording import WORDINGS_FILE
 from ..generation.writer import load_writer
 from ..loading import (
-    FORMAT_VERSION,
     SETTINGS_FILE,
     backbone_of,
     load_config,
@@ -26,10 +25,13 @@ from ..loading import (
     locate,
     model_file,
     read_settings,
+    write_settings,
 )
 from ..models import AUTO_CLASSES
-from .model_card import CARD_FILE, bundled_card, for_repository, model_card
+from .model_card import CARD_FILE, bundled_card, for_repository, model_card, own_card
 from .names import is_portable, portable_name, portable_settings
+
+logger = logging.getLogger(__name__)
 
 # Nothing else in a folder is published: it may hold checkpoints, logs or the user's stories.
 _KEPT = ("model*.safetensors", "model.safetensors.index.json", "adapter_model.safetensors", "adapter_config.json")
@@ -52,7 +54,6 @@ def write_model(
     _name_realiser(model, realiser)
     if is_merged:
         model.save_pretrained(folder)
-        (folder / CARD_FILE).unlink(missing_ok=True)  # it tells how to load an adapter
     else:
         if model.is_remote_code():
             custom_object_save(model, folder, config=model.config)
@@ -62,21 +63,23 @@ def write_model(
         if hasattr(model, "generation_config") and model.can_generate():
             model.generation_config.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
-    if source.parent == MODELS:
-        (folder / CARD_FILE).write_text(bundled_card(source.name), "utf-8")
-    _complete(model, folder, repo_id, license)
+    own = ModelCard(bundled_card(source.name)) if source.parent == MODELS else own_card(source)
+    if is_merged and own.text.strip():
+        logger.warning("The backbone is a local folder, so the model is published merged, with a new card to match.")
+    _complete(model, folder, repo_id, license, None if is_merged else own)
 
 
 def save_loaded(model: Any, tokenizer: Any, folder: Path) -> None:
     """Its weights may have changed since loading, so it keeps the record of its training but none of its figures."""
+    if folder.is_file():
+        raise InputError(f"{folder} is a file. Name a folder to save in.")
     origin = model.name_or_path
     is_found = origin and (is_portable(origin) or Path(origin).is_dir())
     settings = read_settings(origin) if is_found else {}
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     settings.pop("validation", None)
-    settings |= {"format_version": FORMAT_VERSION, "loaded_from": portable_name(origin) if origin else None}
-    (folder / SETTINGS_FILE).write_text(json.dumps(settings, indent=2) + "\n", "utf-8")
+    write_settings(folder, settings | {"loaded_from": portable_name(origin) if origin else None})
 
 
 def write_loaded(
@@ -113,10 +116,10 @@ def _name_realiser(model: Any, realiser: str | None) -> None:
         raise InputError(f"Others cannot load the realiser {named}. Push it first, and give its id with --realiser.")
 
 
-def _complete(model: Any, folder: Path, repo_id: str, license: str | None) -> None:
+def _complete(model: Any, folder: Path, repo_id: str, license: str | None, own: Any = None) -> None:
     settings = read_settings(folder)
     if settings:
-        (folder / SETTINGS_FILE).write_text(json.dumps(portable_settings(settings), indent=2) + "\n", "utf-8")
+        write_settings(folder, portable_settings(settings))
     if model.can_generate() and not model.is_remote_code() and settings.get("task", "writer") == "writer":
         entry = str(import_module("..networks.story.generate", __package__).__file__)
         (folder / "custom_generate").mkdir()
@@ -125,9 +128,11 @@ def _complete(model: Any, folder: Path, repo_id: str, license: str | None) -> No
     shutil.copyfile(NOTICE, folder / "NOTICE")
     if any(folder.rglob("*.py")):
         shutil.copyfile(LICENSE, folder / "LICENSE-CODE")
-    file = folder / CARD_FILE
-    text = file.read_text("utf-8-sig") if file.exists() else model_card(folder, repo_id.split("/")[-1])
-    card = ModelCard(for_repository(text, repo_id))
+    card = ModelCard(model_card(folder, repo_id.split("/")[-1]))
+    if own is not None and own.text.strip():
+        card.text = own.text
+    if own is not None and own.data.to_dict():
+        card.data = own.data
     if license:
         card.data["license"] = license
-    file.write_text(str(card), "utf-8")
+    (folder / CARD_FILE).write_text(for_repository(str(card), repo_id), "utf-8")

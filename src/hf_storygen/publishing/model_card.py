@@ -12,15 +12,19 @@ from string import Template
 from typing import Any
 
 import yaml
-from huggingface_hub import EvalResult, ModelCardData
+from huggingface_hub import EvalResult, ModelCard, ModelCardData
 
 from ..bundled import MODELS, model_names
+from ..corpora.files import read_text
+from ..errors import InputError
 from ..evaluation.markdown import page, table
 from ..loading import backbone_of, read_settings
 from .names import is_hub_id, portable_settings
 
 CARD_FILE = "README.md"
 _OWNER = "your-name"
+_SHARE_ALIKE = "cc-by-sa-4.0"
+_SIZES = ("vocab_size", "embedding_size", "hidden_size", "num_hidden_layers")
 _KIND_OF_NETWORK = {
     **dict.fromkeys(["story_lstm", "storyline_lstm"], "lstm"),
     **dict.fromkeys(["event_succession", "skipping_rnn"], "plot-part"),
@@ -31,6 +35,21 @@ _KIND_OF_NETWORK = {
 @cache
 def texts(name: str) -> dict[str, Any]:
     return yaml.safe_load(Path(__file__).with_name(f"{name}.yaml").read_text("utf-8"))
+
+
+def own_card(folder: Path) -> Any:
+    """As its owner may have edited it. It is empty if there is none."""
+    file = folder / CARD_FILE
+    text = read_text(file).strip() + "\n" if file.exists() else ""
+    try:
+        if not text.startswith("---"):
+            return ModelCard(f"---\n{{}}\n---\n{text}")
+        if not re.search(r"\n---\s*\n", text):
+            raise ValueError("no line of --- closes it")
+        return ModelCard(text)
+    except (ValueError, yaml.YAMLError) as error:
+        reason = " ".join(str(error).split())
+        raise InputError(f"The metadata at the top of {file} is not valid: {reason} Mend it, or delete it.") from error
 
 
 def for_repository(card: str, repo_id: str) -> str:
@@ -48,11 +67,14 @@ def model_card(folder: Path, name: str, facts: dict[str, Any] | None = None) -> 
     config = {} if backbone else json.loads((folder / "config.json").read_text("utf-8"))
     kind = texts("model_kinds")[_kind(settings, config)]
     facts, recipe = facts or {}, settings.get("recipe", {})
+    if recipe.get("base") or recipe.get("language_model"):  # which brings its own sizes
+        recipe = {key: value for key, value in recipe.items() if key not in _SIZES}
+    is_share_alike = any(texts("bundled_models")[each]["license"] == _SHARE_ALIKE for each in _built_on(settings))
     bases = [each for each in (backbone, recipe.get("base"), settings.get("loaded_from")) if each and is_hub_id(each)]
     results = [*facts.get("results", []), *_validation(settings)]
     metadata = ModelCardData(
         language="en",
-        license=facts.get("license", "unknown"),
+        license=facts.get("license", _SHARE_ALIKE if is_share_alike else "unknown"),
         library_name="peft" if backbone else "transformers",
         base_model=bases[0] if bases else None,
         pipeline_tag=kind["pipeline_tag"],
@@ -101,6 +123,13 @@ def _eval_result(task: str, measure: str, data: str, value: Any) -> EvalResult:
     return EvalResult(task, _slug(data), data, _slug(measure), number, metric_name=measure + " (%)" * is_share)
 
 
+def _built_on(settings: dict[str, Any]) -> list[str]:
+    """Among the bundled models."""
+    recipe = settings.get("recipe", {})
+    names = [settings.get("loaded_from"), settings.get("adapted", {}).get("from")]
+    return [each for each in model_names() if each in (*names, recipe.get("base"), recipe.get("language_model"))]
+
+
 def _data(settings: dict[str, Any]) -> list[str]:
     """What a user's own run recorded, and the credits of the bundled models that it builds on."""
     recipe, corpus, parts = settings.get("recipe", {}), settings.get("corpus", {}), []
@@ -120,9 +149,10 @@ def _data(settings: dict[str, Any]) -> list[str]:
             parts.append(f"Endings that came with no label were model-labelled, by {analyzer}.")
     elif recipe.get("task") in ("plot", "realiser"):
         parts.append("Its events are model-labelled: rules found them in spaCy's parses.")
-    for name in dict.fromkeys([origin, recipe.get("base"), recipe.get("language_model")]):
-        if name in model_names():
-            parts.append(f"It builds on {name}, whose card says: {' '.join(texts('bundled_models')[name]['data'])}")
+    if adapted := settings.get("adapted"):
+        parts.append(f"Adapted to `{' '.join(adapted['pattern'])}`, which {adapted['share']:.1%} of its samples hold.")
+    for name in _built_on(settings):
+        parts.append(f"It builds on {name}, whose card says: {' '.join(texts('bundled_models')[name]['data'])}")
     return parts or ["hf_storygen has no record of its training data."]
 
 

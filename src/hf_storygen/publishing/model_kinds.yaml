@@ -27,8 +27,8 @@ writer-adapter:
     print(tokenizer.decode(ids[0], skip_special_tokens=True))
     ```
   limits: &writer-limits
-    - Keywords are guaranteed only under hf_storygen's decoder. Endings are searched for, not guaranteed.
-    - Nothing filters what it writes, and it carries the biases of its training text.
+    - &guarantee Keywords are guaranteed only under hf_storygen's decoder. Endings are searched for, not guaranteed.
+    - &unfiltered Nothing filters what it writes, and it carries the biases of its training text.
 
 writer:
   pipeline_tag: text-generation
@@ -61,9 +61,12 @@ lstm:
   pipeline_tag: text-generation
   about: An LSTM story generator after Peng et al. (2018). Made with hf_storygen.
   use: *whole-writer
-  credits: &peng
+  credits:
     - The network follows "Towards Controllable Story Generation" (Peng, Ghazvininejad, May and Knight, 2018).
-  limits: *writer-limits
+  limits:
+    - *guarantee
+    - *unfiltered
+    - Call `generate` as above. transformers' text-generation pipeline loads no encoder-decoder, such as a storyline LSTM.
 
 analyzer-adapter:
   pipeline_tag: text-classification
@@ -164,7 +167,7 @@ chain:
     ```
   credits: *harrison
   limits:
-    - It is sampled freely. If it was adapted to a pattern, most samples hold that pattern, but not all.
+    - It is sampled freely, so no pattern is guaranteed.
 
 plot-part:
   pipeline_tag: other

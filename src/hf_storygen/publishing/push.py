@@ -48,9 +48,13 @@ def push(
         raise InputError(f"--labels-only is for a data set from `storygen build`, and {source} is none.")
     if (license or realiser) and source in (ALL_MODELS, SPACE):
         raise InputError(f"--license and --realiser are for one model or data set. Leave them out with {source!r}.")
+    if realiser and is_dataset:
+        raise InputError("--realiser is for a plot model. Leave it out.")
+    if source not in (ALL_MODELS, SPACE, *model_names()) and Path(source).expanduser().is_file():
+        raise InputError(f"{source} is a file. Give a model's folder, or make a data set with `storygen build` first.")
     if source == ALL_MODELS and "/" in repo_id:
         raise InputError(f"All models go under a user or an organisation. Give one, such as {repo_id.split('/')[0]}.")
-    uploader = Uploader(token) if dry_run is None else None
+    uploader = _uploader(dry_run, token)
     if uploader and source != ALL_MODELS:
         repo_id = uploader.full_id(repo_id)
 
@@ -88,10 +92,18 @@ def push_loaded(
     from .model import write_loaded
 
     check_repo_id(repo_id)
-    uploader = Uploader(token) if dry_run is None else None
+    uploader = _uploader(dry_run, token)
     repo_id = uploader.full_id(repo_id) if uploader else repo_id
     repository = _repository(repo_id, "model", write_loaded, model, tokenizer, license=license, realiser=realiser)
     return _publish([repository], uploader, private is False, dry_run, commit_message)[0]
+
+
+def _uploader(dry_run: Any, token: str | bool | None) -> Uploader | None:
+    if dry_run is None or dry_run is False:
+        return Uploader(token)
+    if not isinstance(dry_run, str | Path) or not dry_run:
+        raise InputError(f"`dry_run` is {dry_run!r}. Give a new folder to write the repository in.")
+    return None
 
 
 def _repository(

@@ -12,7 +12,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
 from ..errors import InputError
-from ..loading import FORMAT_VERSION, SETTINGS_FILE
+from ..loading import FORMAT_VERSION, write_settings
 from ..publishing.model_card import CARD_FILE, model_card
 
 Optimizers = Mapping[str, torch.optim.Optimizer]  # by their names in a checkpoint
@@ -74,8 +74,7 @@ class RunFolder:
 
     def save_model(self, save: Callable[[Path], dict[str, Any]], record: dict[str, Any]) -> None:
         def write(folder: Path) -> None:
-            settings = {"format_version": FORMAT_VERSION, **save(folder), "corpus": self.corpus, **record}
-            (folder / SETTINGS_FILE).write_text(json.dumps(settings, indent=2) + "\n", "utf-8")
+            write_settings(folder, {**save(folder), "corpus": self.corpus, **record})
             (folder / CARD_FILE).write_text(model_card(folder, self.path.resolve().name), "utf-8")
 
         self._publish(self.path, write)

@@ -50,6 +50,8 @@ def read_step(text: Any, tokenizer: EventTokenizer, cast: list[str]) -> Step:
         words = [words[0].lower()]
         if is_class_id(words[0]):
             return Step(_known_class(words[0], tokenizer))
+    if any(word in ("not", "never") or word.endswith(("n't", "n’t")) for word in words):
+        raise PlotError(f"The step {text!r} is negated. A step must be something that happens.")
     shape = _SHAPE.fullmatch("".join(map(_kind, words)))
     if not shape or (shape["second"] and (shape["object"] or not shape["modifier"])):
         raise PlotError(f"Cannot read the step {text!r}. {_EXAMPLES}")

@@ -82,7 +82,9 @@ def _items(value: Any, name: str, limit: int) -> Sequence[Any]:
     if value is None:
         return ()
     if not isinstance(value, list | tuple):
-        raise RequestError(f"`{name}` is a {type(value).__name__}. Give a list.")
+        raise RequestError(
+            f"`{name}` is a {type(value).__name__}. Give a list{' or a number' * (name == 'sentences')}."
+        )
     if len(value) > limit:
         raise RequestError(f"`{name}` has {len(value)} entries. The limit is {limit}: give fewer.")
     return value
