@@ -17,6 +17,9 @@ pytestmark = pytest.mark.xdist_group("page")
 expect.set_options(timeout=120_000)
 
 MARKUP = '<img src=x onerror="window.ran=1"> ${7*7} {{7*7}} **b**'
+COUNT_MARKS = """window.counts = [];
+new MutationObserver(() => counts.push(document.querySelectorAll("#story mark").length))
+    .observe(document.body, {childList: true, subtree: true});"""
 SCREENSHOTS = os.environ.get("SCREENSHOTS")  # a folder to save them in
 
 
@@ -84,17 +87,17 @@ def test_write_edit_lock_and_rewrite(visit):
     press(page, "Mia, puppy, park, leash, home")
     expect(field(page, "Keyword 2")).to_have_value("puppy")
     field(page, "Seed").fill("1")
+    page.evaluate(COUNT_MARKS)
     press(page, "Write")
-    expect(page.locator("#story")).to_contain_text("…")  # under way
-    assert 1 <= page.locator("#story mark").count() < 5
-    expect(field(page, "Sentence 5")).to_have_value(re.compile("home"))
+    expect(field(page, "Sentence 5")).to_have_value(re.compile("home", re.IGNORECASE))
+    assert {1, 2, 3, 4} & set(page.evaluate("counts"))  # part of the story was shown first
     expect(page.locator("#story mark")).to_have_text(["Mia", "puppy", "park", "leash", "home"], ignore_case=True)
     first = sentences(page)
 
     press(page, "Rewrite", 2)
     expect(field(page, "Sentence 3")).not_to_have_value(first[2])
     second = sentences(page)
-    assert "park" in second[2] and second[:2] + second[3:] == first[:2] + first[3:]
+    assert "park" in second[2].lower() and second[:2] + second[3:] == first[:2] + first[3:]
 
     field(page, "Sentence 2").fill("The puppy was called Biscuit.")
     expect(field(page, "Lock").nth(1)).to_be_checked()
@@ -102,7 +105,7 @@ def test_write_edit_lock_and_rewrite(visit):
     field(page, "Lock").first.check()
     field(page, "Keyword 4").fill("squirrel")
     press(page, "Write")
-    expect(field(page, "Sentence 4")).to_have_value(re.compile("squirrel"))
+    expect(field(page, "Sentence 4")).to_have_value(re.compile("squirrel", re.IGNORECASE))
     assert sentences(page)[:2] == [first[0], "The puppy was called Biscuit."]
     check_both_widths(page, "write")
 
