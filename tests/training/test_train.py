@@ -105,7 +105,8 @@ def test_the_fast_adapter_layer_matches_peft(recipe):
         torch.nn.init.normal_(weight, std=0.1)
     ids = torch.arange(5, 25).view(2, 10)
     fast = torch.autograd.grad(model(ids, labels=ids).loss, weights)
-    assert sum(vars(module).pop("forward", None) is not None for module in model.modules()) >= 14
+    replaced = [module for module in model.modules() if vars(module).pop("forward", None) is not None]
+    assert sum(hasattr(module, "lora_A") for module in replaced) == 14
     torch.testing.assert_close(fast, torch.autograd.grad(model(ids, labels=ids).loss, weights), atol=1e-4, rtol=1e-3)
 
 

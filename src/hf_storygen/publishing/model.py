@@ -35,7 +35,7 @@ logger = logging.getLogger(__name__)
 
 # Nothing else in a folder is published: it may hold checkpoints, logs or the user's stories.
 _KEPT = ("model*.safetensors", "model.safetensors.index.json", "adapter_model.safetensors", "adapter_config.json")
-_KEPT_BESIDE = (SETTINGS_FILE, WORDINGS_FILE, CARD_FILE)
+_KEPT_BESIDE = (SETTINGS_FILE, WORDINGS_FILE)
 
 
 def write_model(
@@ -45,7 +45,7 @@ def write_model(
     model, tokenizer = _load(name, **hub)
     source = Path(locate(name))
     if not source.is_dir():
-        source = Path(snapshot_download(str(name), allow_patterns=[*_KEPT, *_KEPT_BESIDE], token=token))
+        source = Path(snapshot_download(str(name), allow_patterns=[*_KEPT, *_KEPT_BESIDE, CARD_FILE], token=token))
     backbone = backbone_of(source)
     is_merged = backbone is not None and not is_portable(backbone)  # others could not load that backbone
     for file in source.iterdir():
@@ -58,7 +58,7 @@ def write_model(
         if model.is_remote_code():
             custom_object_save(model, folder, config=model.config)
         if backbone is None:
-            model.config.dtype = load_config(source if (source / "config.json").exists() else name, **hub).dtype
+            model.config.dtype = load_config(name, **hub).dtype  # as stored, not as this machine loaded it
             model.config.save_pretrained(folder)
         if hasattr(model, "generation_config") and model.can_generate():
             model.generation_config.save_pretrained(folder)
